@@ -1,0 +1,25 @@
+"""What a descriptor makes of a picture."""
+
+from dataclasses import dataclass
+
+from descriptors.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Vectors, best first. No rows means that the picture has no usable features.
+
+    vectors: (n, d), of any numeric dtype.
+    keypoints: (n, 4) float32 for a local descriptor, else None. Each row is x, y and diameter in
+        pixels of the upright, full-size picture, then the angle in radians, clockwise from +x.
+    """
+
+    vectors: Array
+    keypoints: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def select(self, rows: Array | slice) -> "Features":
+        keypoints = None if self.keypoints is None else self.keypoints[rows]
+        return Features(self.vectors[rows], keypoints)

@@ -1,0 +1,1 @@
+"""The Django app: models, use cases, API, pages, jobs and commands."""
