@@ -1,0 +1,1 @@
+"""The descriptors and metrics that come with imgsim, loaded by entry point like any other."""

@@ -1,0 +1,44 @@
+"""The published metrics for sets of local vectors."""
+
+from descriptors.matching import pair_score
+from descriptors.topology import topology
+from plugins.contracts import Descriptor, Metric, Pair
+
+PUBLISHED_RATIO = 0.6
+
+
+class SetMetric(Metric):
+    def fits(self, descriptor: Descriptor) -> bool:
+        return descriptor.local
+
+
+class PairSimilarity(SetMetric):
+    """The mean of the ten smallest match distances. For SIFT, below 100 means similar."""
+
+    name = "pair_similarity"
+
+    def compare(self, pair: Pair) -> float | None:
+        return pair_score(pair.squared_distances)
+
+
+class RatioDistance(SetMetric):
+    """The mean distance of the matches that pass the ratio test in both directions."""
+
+    name = "ratio_distance"
+
+    def compare(self, pair: Pair) -> float | None:
+        distances = pair.matches(PUBLISHED_RATIO).distances
+        return float(distances.mean()) if len(distances) else None
+
+
+class Topology(SetMetric):
+    """How alike the matched keypoints are arranged, from 0.5 to 1."""
+
+    name = "topology"
+    higher_is_closer = True
+
+    def compare(self, pair: Pair) -> float | None:
+        if pair.query.keypoints is None or pair.work.keypoints is None:
+            return None
+        query_rows, work_rows, _ = pair.matches(PUBLISHED_RATIO)
+        return topology(pair.query.keypoints[query_rows], pair.work.keypoints[work_rows])

@@ -1,0 +1,124 @@
+"""What a descriptor plugin and a metric plugin must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from descriptors.arrays import Array
+from descriptors.features import Features
+from descriptors.matching import Matches, matches_in, squared_distances
+from descriptors.picture import Picture
+from descriptors.pooling import POOLED_DIMENSIONS, pooled
+
+CONTRACT_VERSION = 1
+MAX_INDEX_DIMENSIONS = 2000  # the most that pgvector's HNSW takes
+KEYPOINT_BYTES = 16
+
+IndexDistance = Literal["l1", "l2", "cosine"]
+
+
+class PluginError(Exception):
+    """A plugin is unknown, broken or used with one that it does not fit. The message names it."""
+
+
+class MissingExtra(PluginError):
+    """Raised by a plugin's constructor when an optional dependency is not installed."""
+
+
+class Plugin(ABC):
+    """Made once in each process, with no arguments, and shared by its threads."""
+
+    name: str  # the same as its entry point's
+    contract: int = 1  # the CONTRACT_VERSION that the plugin was written for
+
+
+class Descriptor(Plugin):
+    """Turns a picture into vectors, and says how they are stored and indexed."""
+
+    version: str  # change it whenever stored features would no longer compare with new ones
+    dimensions: int  # of each vector
+    dtype: str = "float32"  # of the vectors
+    local: bool = False  # whether there is a vector for each keypoint
+    default_metric: str
+    index_distance: IndexDistance = "cosine"
+
+    @abstractmethod
+    def describe(self, picture: Picture) -> Features:
+        """The same features for the same picture; `no_features()` if it has nothing to describe."""
+
+    def no_features(self) -> Features:
+        keypoints = np.empty((0, 4), np.float32) if self.local else None
+        return Features(np.empty((0, self.dimensions), self.dtype), keypoints)
+
+    def pack(self, features: Features) -> bytes:
+        """The keypoints, if any, and then the vectors."""
+        vectors = features.vectors.astype(self.dtype, copy=False).tobytes()
+        if features.keypoints is None:
+            return vectors
+        return features.keypoints.astype(np.float32, copy=False).tobytes() + vectors
+
+    def unpack(self, data: bytes) -> Features:
+        """The inverse of `pack`. The arrays are read-only views of `data`."""
+        if not self.local:
+            return Features(np.frombuffer(data, self.dtype).reshape(-1, self.dimensions))
+        count = len(data) // (KEYPOINT_BYTES + self.dimensions * np.dtype(self.dtype).itemsize)
+        keypoints = np.frombuffer(data, np.float32, count * 4).reshape(count, 4)
+        vectors = np.frombuffer(data, self.dtype, offset=count * KEYPOINT_BYTES)
+        return Features(vectors.reshape(count, self.dimensions), keypoints)
+
+    @property
+    def index_dimensions(self) -> int:
+        return POOLED_DIMENSIONS if self.local else self.dimensions
+
+    def index_vector(self, features: Features) -> Array:
+        """The float32 vector by which the index finds candidates. `features` is never empty."""
+        if self.local:
+            return pooled(features.vectors)
+        return features.vectors[0].astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two pictures' features of one descriptor. Metrics that get one pair share its matching."""
+
+    query: Features
+    work: Features
+    _matches: dict[float, Matches] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def squared_distances(self) -> Array:
+        """A row for each of the query's vectors and a column for each of the work's."""
+        return squared_distances(self.query.vectors, self.work.vectors)
+
+    def matches(self, ratio: float) -> Matches:
+        """The query's rows and the work's rows that pass the ratio test in both directions."""
+        if ratio not in self._matches:
+            self._matches[ratio] = matches_in(self.squared_distances, ratio)
+        return self._matches[ratio]
+
+
+class Metric(Plugin):
+    """Says how close two pictures' features are."""
+
+    higher_is_closer: bool = False
+
+    @abstractmethod
+    def fits(self, descriptor: Descriptor) -> bool:
+        """Whether this metric means anything for that descriptor's features."""
+
+    @abstractmethod
+    def compare(self, pair: Pair) -> float | None:
+        """A finite number, or None where there is nothing to compare, as with empty features."""
+
+    def compare_all(self, query: Features, works: Sequence[Features]) -> Array:
+        """`compare` for each work, as float64 with NaN for None. Override it to do them at once."""
+        return np.array([self.compare(Pair(query, work)) for work in works], np.float64)
+
+    def distances(self, query: Features, works: Sequence[Features]) -> Array:
+        """`compare_all`, signed so that lower is closer."""
+        values = self.compare_all(query, works)
+        return -values if self.higher_is_closer else values
