@@ -1,0 +1,36 @@
+"""Why a request was not carried out, in words that every interface can show."""
+
+
+class Refusal(Exception):
+    """`code` is stable, `message` names the cause, and `status` is the HTTP status that fits."""
+
+    status = 400
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Forbidden(Refusal):
+    status = 403
+
+    def __init__(self, message: str) -> None:
+        super().__init__("permission_denied", message)
+
+
+class Conflict(Refusal):
+    status = 409
+
+
+class Unprocessable(Refusal):
+    status = 422
+
+
+class Unavailable(Refusal):
+    """The same request may succeed a little later."""
+
+    status = 503

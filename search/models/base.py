@@ -1,0 +1,48 @@
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from search.storage import Rendition
+
+# Four bytes a character must fit in a B-tree entry.
+EXTERNAL_ID_LENGTH = 600
+
+
+def new_public_id() -> str:
+    return secrets.token_hex(10)
+
+
+class Record(models.Model):
+    """A row that users refer to. Its public id tells nothing of the other rows."""
+
+    public_id = models.CharField("id", default=new_public_id, unique=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class StoredPicture(Record):
+    """A row that keeps a picture's files. Rows with the same bytes share them."""
+
+    external_id = models.CharField(max_length=EXTERNAL_ID_LENGTH, null=True, blank=True)  # noqa: DJ001
+    sha256 = models.CharField("SHA-256", max_length=64, editable=False)
+    width = models.PositiveIntegerField(editable=False)
+    height = models.PositiveIntegerField(editable=False)
+    byte_count = models.PositiveBigIntegerField(editable=False)
+    format = models.CharField(editable=False)
+    mime_type = models.CharField(editable=False)
+    too_little_detail = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of the upright picture at full size."""
+        return self.width, self.height
+
+    def read_preview(self) -> bytes:
+        """A work always has one. For a check, use search.files.open_rendition."""
+        return Rendition.PREVIEW.read(self.sha256)

@@ -1,0 +1,43 @@
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+
+from search.models.accounts import User
+from search.models.base import StoredPicture
+
+URL_LENGTH = 4000
+
+
+class Outcome(models.TextChoices):
+    """A check's decision, from the mildest to the strictest."""
+
+    ALLOW = "allow"
+    REVIEW = "review"
+    BLOCK = "block"
+
+
+class Check(StoredPicture):
+    """A picture that someone asked about. `created_at` is when its search began."""
+
+    caller = models.ForeignKey(User, models.CASCADE, related_name="checks", db_index=False)
+    source_url = models.CharField(max_length=URL_LENGTH, blank=True)
+    site = models.CharField(editable=False)  # see search.sites
+    decision = models.CharField(choices=Outcome, editable=False)
+    # The picture's index words, by which later works find it. Null until a job fills them in.
+    words = ArrayField(models.IntegerField(), null=True, editable=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["caller", "external_id"], name="check_external_id"),
+        )
+        indexes = (
+            models.Index(fields=["caller", "id"], name="check_by_caller"),
+            models.Index(fields=["sha256"], name="check_by_picture"),
+            models.Index(fields=["id"], condition=models.Q(words=None), name="check_unindexed"),
+            GinIndex(
+                fields=["words"], condition=models.Q(words__isnull=False), name="check_by_word"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"Check {self.public_id} on {self.site}"

@@ -1,0 +1,33 @@
+from django.db import models
+from django.db.models import Q
+
+from search.models.accounts import User
+from search.models.base import Record
+from search.models.decisions import NOTE_LENGTH
+from search.models.works import Work
+
+
+class Licence(Record):
+    """Leave for a domain, or for an account, to use one of the owner's works or all of them."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="licences")
+    work = models.ForeignKey(Work, models.CASCADE, null=True, blank=True, related_name="licences")
+    domain = models.CharField(max_length=253, blank=True)
+    licensee = models.ForeignKey(
+        User, models.CASCADE, null=True, blank=True, related_name="licences_held"
+    )
+    ends_on = models.DateField(null=True, blank=True, help_text="The last day that it covers.")
+    note = models.TextField(max_length=NOTE_LENGTH, blank=True)
+
+    class Meta:
+        constraints = (
+            models.CheckConstraint(
+                condition=(Q(domain="") & Q(licensee__isnull=False))
+                | (~Q(domain="") & Q(licensee__isnull=True)),
+                name="licence_has_one_party",
+                violation_error_message="A licence names either a domain or an account.",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"Licence for {self.domain or self.licensee}"

@@ -1,0 +1,64 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from pgvector.django import VectorField
+
+from search.models.accounts import User
+from search.models.base import StoredPicture
+
+TEXT_LENGTH = 1000
+KEYWORD_LENGTH = 200
+KEYWORD_COUNT = 200
+
+
+class Standing(models.TextChoices):
+    """Whether a work copies another owner's. Only reviewers are told."""
+
+    UNEXAMINED = "unexamined"
+    CLEAR = "clear"
+    DISPUTED = "disputed"
+    REJECTED = "rejected"
+
+
+class Work(StoredPicture):
+    id = models.AutoField(primary_key=True)  # 32 bits, since every posting holds it
+    owner = models.ForeignKey(User, models.CASCADE, related_name="works", db_index=False)
+    title = models.CharField(max_length=TEXT_LENGTH, blank=True)
+    creator = models.CharField(max_length=TEXT_LENGTH, blank=True)
+    copyright = models.CharField(max_length=TEXT_LENGTH, blank=True)
+    keywords = ArrayField(
+        models.CharField(max_length=KEYWORD_LENGTH), size=KEYWORD_COUNT, default=list, blank=True
+    )
+    file_name = models.CharField(max_length=TEXT_LENGTH, blank=True, editable=False)
+    words = models.BinaryField(default=b"")  # int32: where its postings are
+    standing = models.CharField(choices=Standing, default=Standing.UNEXAMINED, editable=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["owner", "external_id"], name="work_external_id"),
+        )
+        indexes = (
+            models.Index(fields=["owner", "id"], name="work_by_owner"),
+            models.Index(fields=["sha256"], name="work_by_picture"),
+        )
+
+    def __str__(self) -> str:
+        return self.title or self.file_name or self.external_id or self.public_id
+
+
+class Feature(models.Model):
+    """What one version of one descriptor made of a work."""
+
+    work = models.ForeignKey(Work, models.CASCADE, related_name="features", db_index=False)
+    descriptor = models.CharField()
+    version = models.CharField()
+    data = models.BinaryField()
+    # No dimensions here: each descriptor's partial HNSW index casts it to its own.
+    vector = VectorField(null=True, editable=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["work", "descriptor", "version"], name="feature_once"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.descriptor} {self.version} of work {self.work_id}"
