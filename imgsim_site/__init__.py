@@ -1,0 +1,1 @@
+"""The site around the search app: settings, commands, the server and the plugin SDK."""

@@ -1,0 +1,84 @@
+"""Read settings from environment variables, and name the variable when one is wrong."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from environ import Env
+
+from imgsim_site.errors import StartupError
+
+Value = TypeVar("Value")
+
+_SWITCHES = {
+    **dict.fromkeys(("1", "true", "yes", "on"), True),
+    **dict.fromkeys(("0", "false", "no", "off"), False),
+}
+
+
+def _read(name: str, default: Value, parse: Callable[[str], Value], expected: str) -> Value:
+    value = os.environ.get(name, "").strip()
+    if not value:
+        return default
+    try:
+        return parse(value)
+    except (KeyError, ValueError):
+        # The value is left out, since it may hold a password.
+        raise StartupError(f"{name} must be {expected}.") from None
+
+
+def text(name: str, default: str) -> str:
+    return _read(name, default, str, "text")
+
+
+def switch(name: str, *, default: bool) -> bool:
+    return _read(name, default, lambda value: _SWITCHES[value.lower()], "on or off")
+
+
+def count(name: str, default: int, *, minimum: int = 1) -> int:
+    def parse(value: str) -> int:
+        if int(value) < minimum:
+            raise ValueError
+        return int(value)
+
+    return _read(name, default, parse, f"a whole number, {minimum} or more")
+
+
+def names(name: str, default: str = "") -> list[str]:
+    items = (item.strip() for item in text(name, default).split(","))
+    return list(dict.fromkeys(item for item in items if item))
+
+
+def origin(name: str, default: str) -> str:
+    def parse(value: str) -> str:
+        url = urlsplit(value.lower())
+        if url.scheme not in {"http", "https"} or not url.hostname or url.port == 0:
+            raise ValueError
+        if url.path.strip("/") or url.query or url.fragment or url.username:
+            raise ValueError
+        return f"{url.scheme}://{url.netloc}"
+
+    return _read(name, default, parse, "an address with no path, like https://photos.example.org")
+
+
+def database(name: str) -> dict[str, Any] | None:
+    def parse(value: str) -> dict[str, Any] | None:
+        if urlsplit(value).scheme not in {"postgres", "postgresql"}:
+            raise ValueError
+        config: dict[str, Any] = Env.db_url_config(value)
+        if not config.get("NAME"):
+            raise ValueError
+        return config
+
+    return _read(name, None, parse, "like postgresql://USER:PASSWORD@HOST:5432/DATABASE")
+
+
+def email(name: str) -> dict[str, Any]:
+    def parse(value: str) -> dict[str, Any]:
+        if urlsplit(value).scheme not in {"smtp", "smtp+tls", "smtp+ssl"}:
+            raise ValueError
+        config: dict[str, Any] = Env.email_url_config(value)
+        return config
+
+    return _read(name, {}, parse, "like smtp+tls://USER:PASSWORD@HOST:587")

@@ -1,0 +1,1 @@
+"""The embedded PostgreSQL, which runs when no DATABASE_URL is set."""

@@ -1,0 +1,57 @@
+"""The content security policy, clients' addresses, and logs without secrets."""
+
+import logging
+import re
+from collections.abc import Callable
+from ipaddress import ip_address
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+View = Callable[[HttpRequest], HttpResponse]
+
+POLICY = "; ".join(
+    [
+        "default-src 'self'",
+        "img-src 'self' blob: data:",
+        "object-src 'none'",
+        "base-uri 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+    ]
+)
+
+
+def content_security_policy(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+def client_address(request: HttpRequest) -> str | None:
+    """Return the address that sign-in failures are counted against."""
+    address = request.META.get("REMOTE_ADDR", "")
+    if settings.IMGSIM_BEHIND_PROXY:
+        # The proxy adds the last entry; the client can make up any before it.
+        address = request.headers.get("X-Forwarded-For", address).rpartition(",")[2]
+    try:
+        return str(ip_address(address.strip()))
+    except ValueError:
+        return None
+
+
+class RedactingFormatter(logging.Formatter):
+    """Hides passwords in URLs, bearer tokens, and the keys in one-time links."""
+
+    _URL_PASSWORD = re.compile(r"(://[^/\s:@]*:)[^/\s]+(?=@)")
+    _BEARER_TOKEN = re.compile(r"(Bearer )\S+")
+    _LINK_KEY = re.compile(r"(/)[\w:-]{30,}(?=/|\s|$)")
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(record)
+        for secret in (self._URL_PASSWORD, self._BEARER_TOKEN, self._LINK_KEY):
+            line = secret.sub(r"\1***", line)
+        return line

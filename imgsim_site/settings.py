@@ -1,0 +1,193 @@
+"""Django's settings. docs/configuration.md lists the environment variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+from loky import cpu_count
+
+from imgsim_site import environment, home
+from imgsim_site.postgres.cluster import Cluster
+
+django_stubs_ext.monkeypatch()
+
+IMGSIM_HOME = home.locate()
+IMGSIM_DESCRIPTORS = environment.names("IMGSIM_DESCRIPTORS", "sift,ehd,dcd,appearance")
+IMGSIM_PROCESSES = environment.count("IMGSIM_PROCESSES", cpu_count())
+IMGSIM_URL = environment.origin("IMGSIM_URL", "http://127.0.0.1:8000")
+IMGSIM_SIGN_UP = environment.switch("IMGSIM_SIGN_UP", default=False)
+IMGSIM_CHECK_RETENTION_DAYS = environment.count("IMGSIM_CHECK_RETENTION_DAYS", 30, minimum=0)
+
+home.prepare(IMGSIM_HOME)
+
+# Application
+
+INSTALLED_APPS = [
+    "search",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_filters",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "procrastinate.contrib.django",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "imgsim_site.security.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "imgsim_site.urls"
+_PACKAGE = Path(__file__).parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # Inside the package in a wheel, beside it in a checkout.
+        "DIRS": [
+            (_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates"
+        ],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["search.api.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "search.api.pagination.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "search.api.errors.handle_exception",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "imgsim",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+PROCRASTINATE_AUTODISCOVER_MODULE_NAME = "jobs"
+
+# Database
+
+_programs = environment.text("IMGSIM_POSTGRES_PROGRAMS", str(IMGSIM_HOME / "postgres/programs"))
+_cluster = Cluster(IMGSIM_HOME, Path(_programs).expanduser().resolve())
+_external = environment.database("DATABASE_URL")
+IMGSIM_CLUSTER = None if _external else _cluster
+_database = _external or _cluster.django_settings()
+DATABASES = {
+    "default": {
+        **_database,
+        # Each thread keeps its connection, and replaces it after a database restart.
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+        # The threshold lets psycopg's own cursors prepare statements; the ORM's never do.
+        "OPTIONS": {"connect_timeout": 5, "prepare_threshold": 2, **_database.get("OPTIONS", {})},
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
+
+# Files
+
+MEDIA_ROOT = IMGSIM_HOME / "files"
+FILE_UPLOAD_TEMP_DIR = IMGSIM_HOME / "uploads"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+# Accounts
+
+AUTH_USER_MODEL = "search.User"
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "sign-in"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+# By name and address together, so that a stranger cannot lock an owner out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "imgsim_site.security.client_address"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_COOLOFF_MESSAGE = "Too many failed sign-ins. Try again in 15 minutes."
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+
+# Security
+
+SECRET_KEY = environment.text("IMGSIM_SECRET_KEY", "") or home.secret_key(IMGSIM_HOME)
+_url = urlsplit(IMGSIM_URL)
+_host = _url.netloc.removesuffix(f":{_url.port}")
+ALLOWED_HOSTS = [_host, "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += environment.names("IMGSIM_ALLOWED_HOSTS")
+CSRF_TRUSTED_ORIGINS = [IMGSIM_URL]
+IMGSIM_BEHIND_PROXY = _url.scheme == "https"
+if IMGSIM_BEHIND_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _url.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^api/v1/health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_PRELOAD = True
+    SESSION_COOKIE_SECURE = True
+    CSRF_COOKIE_SECURE = True
+
+# Email
+
+DEFAULT_FROM_EMAIL = environment.text("IMGSIM_EMAIL_FROM", f"imgsim@{_host}")
+EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
+EMAIL_FILE_PATH = IMGSIM_HOME / "mail"
+EMAIL_TIMEOUT = 30
+globals().update(environment.email("IMGSIM_EMAIL_URL"))
+
+# Logs
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {
+            "class": "imgsim_site.security.RedactingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},  # Its warnings quote what was typed, which may be a password.
+    },
+}

@@ -1,0 +1,66 @@
+"""Fixtures for every test: a real PostgreSQL and a real browser, each started on first use."""
+
+import os
+import secrets
+import shutil
+from contextlib import nullcontext
+
+import pytest
+from django.conf import settings
+from hypothesis import settings as hypothesis_settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def pytest_configure():
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Start the server before pytest-django makes its database, named so that runs can overlap."""
+    from imgsim_site.postgres.server import running
+
+    database = settings.DATABASES["default"]
+    database.setdefault("TEST", {})["NAME"] = f"test_imgsim_{secrets.token_hex(4)}"
+    database["CONN_MAX_AGE"] = 0  # A live server's threads must let go before the database drops.
+    with running(settings.IMGSIM_CLUSTER) if settings.IMGSIM_CLUSTER else nullcontext():
+        yield
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        give_up = pytest.fail if os.environ.get("IMGSIM_TESTS_NEED_BROWSER") else pytest.skip
+        give_up("Browser tests need chromium on PATH.")
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Per module, since Playwright's event loop would break later tests that run their own."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh page. A script error or a breach of the content security policy fails the test."""
+    faults = []
+
+    def note_policy_breach(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", note_policy_breach)
+        yield page
+    assert not faults

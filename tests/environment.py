@@ -1,0 +1,19 @@
+"""Give each test run a home of its own. pytest loads this before Django reads its settings."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from imgsim_site.home import is_root
+
+_cache = Path("/var/cache") if is_root() else Path.home() / ".cache"
+os.environ.setdefault("IMGSIM_POSTGRES_PROGRAMS", str(_cache / "imgsim-tests/postgres"))
+
+os.environ["IMGSIM_HOME"] = tempfile.mkdtemp(prefix="imgsim-test-")
+atexit.register(shutil.rmtree, os.environ["IMGSIM_HOME"], ignore_errors=True)
+
+os.environ.setdefault("IMGSIM_PROCESSES", "1")
+# Playwright's event loop runs in the test's thread, and Django would take that for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
