@@ -45,10 +45,16 @@ class Descriptor(Plugin):
     local: bool = False  # whether there is a vector for each keypoint
     default_metric: str
     index_distance: IndexDistance = "cosine"
+    area: int = 100_000  # how many pixels it can use; a picture may come with more, or fewer
 
     @abstractmethod
     def describe(self, picture: Picture) -> Features:
         """The same features for the same picture; `no_features()` if it has nothing to describe."""
+
+    @property
+    def one_vector(self) -> bool:
+        """Whether a picture's features are a single row."""
+        return not self.local
 
     def no_features(self) -> Features:
         keypoints = np.empty((0, 4), np.float32) if self.local else None

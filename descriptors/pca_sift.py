@@ -1,0 +1,70 @@
+"""PCA-SIFT (Ke and Sukthankar, 2004): gradient patches, and the basis that they are projected on."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from descriptors.arrays import Array
+
+BASIS_PATH = Path(__file__).with_name("pca_sift_basis.npy")
+PATCH_SIDE = 41
+GRADIENTS = 2 * (PATCH_SIDE - 2) ** 2
+COMPONENTS = 20
+PATCH_DIAMETERS = 6  # the side of a patch, which is that of SIFT's own window
+BASE_BLUR = 1.6
+
+
+def gradient_patches(grey: Array, keypoints: Sequence[cv2.KeyPoint]) -> Array:
+    """(n, 3042) float32 unit rows: the x and y gradients inside each keypoint's upright patch."""
+    patches = np.empty((len(keypoints), PATCH_SIDE, PATCH_SIDE), np.float32)
+    # A keypoint's diameter is twice its blur, and the blur doubles with each octave.
+    octaves = [max(0, round(np.log2(point.size / 2 / BASE_BLUR))) for point in keypoints]
+    pyramid = [cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.0)]
+    for _ in range(max(octaves, default=0)):
+        pyramid.append(cv2.pyrDown(pyramid[-1]))
+    for row, (point, octave) in enumerate(zip(keypoints, octaves, strict=True)):
+        patches[row] = _patch(pyramid[octave], point, 0.5**octave)
+    across = patches[:, 1:-1, 2:] - patches[:, 1:-1, :-2]
+    down = patches[:, 2:, 1:-1] - patches[:, :-2, 1:-1]
+    gradients = np.stack([across, down], axis=1).reshape(-1, GRADIENTS)
+    return gradients / np.maximum(np.linalg.norm(gradients, axis=1, keepdims=True), 1e-6)
+
+
+def _patch(image: Array, point: cv2.KeyPoint, scale: float) -> Array:
+    step = point.size * scale * PATCH_DIAMETERS / PATCH_SIDE
+    cos, sin = np.cos(np.radians(point.angle)), np.sin(np.radians(point.angle))
+    axes = step * np.array([(cos, -sin), (sin, cos)])
+    origin = np.multiply(point.pt, scale) - axes.sum(axis=1) * (PATCH_SIDE // 2)
+    return cv2.warpAffine(
+        image,
+        np.column_stack([axes, origin]),
+        (PATCH_SIDE, PATCH_SIDE),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class PatchBasis:
+    mean: Array  # (3042,) float32
+    axes: Array  # (20, 3042) float32 eigenvectors, the largest eigenvalue first
+
+    @classmethod
+    def load(cls, path: Path = BASIS_PATH) -> "PatchBasis":
+        rows = np.load(path).astype(np.float32)
+        return cls(rows[0], rows[1:])
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.save(file, np.vstack([self.mean, self.axes]).astype(np.float16))
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.mean.tobytes() + self.axes.tobytes()).hexdigest()[:8]
+
+    def project(self, patches: Array) -> Array:
+        return (patches - self.mean) @ self.axes.T

@@ -1,0 +1,27 @@
+"""PCA-SIFT at SIFT's keypoints."""
+
+from descriptors.features import Features
+from descriptors.keypoints import REFERENCE_AREA, located, sift_keypoints
+from descriptors.pca_sift import COMPONENTS, PatchBasis, gradient_patches
+from descriptors.picture import Picture, within
+from plugins.contracts import Descriptor
+
+
+class PcaSift(Descriptor):
+    """The gradients around each keypoint, projected on 20 learned axes."""
+
+    name = "pca-sift"
+    dimensions = COMPONENTS
+    local = True
+    default_metric = "ratio_distance"
+    area = REFERENCE_AREA
+
+    def __init__(self) -> None:
+        self._basis = PatchBasis.load()
+        self.version = f"1-{self._basis.checksum}"
+
+    def describe(self, picture: Picture) -> Features:
+        grey = within(picture.grey, self.area)
+        keypoints = sift_keypoints(grey)
+        vectors = self._basis.project(gradient_patches(grey, keypoints))
+        return located(vectors, keypoints, grey, picture.size)
