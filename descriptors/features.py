@@ -20,6 +20,13 @@ class Features:
     def __len__(self) -> int:
         return len(self.vectors)
 
+    @property
+    def points(self) -> Array:
+        """`keypoints`, for code that only takes local features."""
+        if self.keypoints is None:
+            raise TypeError("These features have no keypoints.")
+        return self.keypoints
+
     def select(self, rows: Array | slice) -> "Features":
         keypoints = None if self.keypoints is None else self.keypoints[rows]
         return Features(self.vectors[rows], keypoints)

@@ -1,0 +1,119 @@
+"""The Gaussian pyramid and the extrema of its differences."""
+
+import cv2
+import numpy as np
+
+from descriptors.arrays import Array
+from descriptors.kernels import kernel
+
+LAYERS = 3  # scales searched in each octave
+BASE_SIGMA = 1.6
+CAMERA_SIGMA = 0.5  # the blur that a picture is taken to have already
+EDGE_RATIO = 10.0  # of the principal curvatures; above it a point slides along an edge
+MIN_CONTRAST = 0.15  # grey levels; far below Lowe's, so that fog and sky have keypoints too
+MARGIN = 3
+SMALLEST_OCTAVE = 12
+
+_SIGMAS = BASE_SIGMA * 2 ** (np.arange(LAYERS + 3) / LAYERS)
+_STEPS = np.sqrt(np.diff(np.r_[CAMERA_SIGMA, _SIGMAS] ** 2))
+_FILTERS = [cv2.getGaussianKernel(2 * round(3 * step) + 1, step, cv2.CV_32F) for step in _STEPS]
+
+
+def octaves(grey: Array) -> list[Array]:
+    """(LAYERS + 3, height, width) float32 for each octave, each half the size of the last."""
+    base = cv2.sepFilter2D(grey.astype(np.float32), -1, _FILTERS[0], _FILTERS[0])
+    pyramid = []
+    while min(base.shape) >= SMALLEST_OCTAVE:
+        octave = np.empty((LAYERS + 3, *base.shape), np.float32)
+        octave[0] = base
+        for layer in range(1, LAYERS + 3):
+            cv2.sepFilter2D(octave[layer - 1], -1, _FILTERS[layer], _FILTERS[layer], octave[layer])
+        pyramid.append(octave)
+        base = octave[LAYERS, ::2, ::2]
+    return pyramid
+
+
+@kernel
+def extrema(octave: Array) -> Array:
+    """(n, 4) float32: column, row, fractional layer and contrast of each stable extremum."""
+    _, height, width = octave.shape
+    found = np.empty((height * width // 16, 4), np.float32)
+    count = 0
+    rows = np.empty((3, width), np.float32)
+    flags = np.zeros(width // 8 * 8 + 8, np.uint8)
+    eight_flags = flags.view(np.uint64)
+    cube = np.empty((3, 3, 3), np.float32)
+    for layer in range(1, LAYERS + 1):
+        for y in range(MARGIN - 2, height - MARGIN):
+            upper, lower, newest = octave[layer + 1, y + 1], octave[layer, y + 1], rows[(y + 1) % 3]
+            for x in range(width):
+                newest[x] = upper[x] - lower[x]
+            if y < MARGIN:
+                continue
+            _flag_peaks(rows[(y - 1) % 3], rows[y % 3], newest, flags)
+            for group in range(len(eight_flags)):
+                if not eight_flags[group]:
+                    continue
+                for x in range(max(group * 8, MARGIN), min(group * 8 + 8, width - MARGIN)):
+                    if flags[x] and count < len(found):
+                        if _fill_if_peak(octave, layer, y, x, cube):
+                            count += _interpolate(cube, layer, y, x, found, count)
+    return found[:count]
+
+
+@kernel
+def _flag_peaks(above: Array, row: Array, below: Array, flags: Array) -> None:
+    """Mark the peaks and pits within one layer. It has no branches, so that it vectorises."""
+    floor = np.float32(MIN_CONTRAST)
+    for x in range(len(row) - 2):
+        a, b, c, d = above[x], above[x + 1], above[x + 2], row[x]
+        e, f, g, h = row[x + 2], below[x], below[x + 1], below[x + 2]
+        highest = max(max(max(a, b), max(c, d)), max(max(e, f), max(g, h)), floor)
+        lowest = min(min(min(a, b), min(c, d)), min(min(e, f), min(g, h)), -floor)
+        flags[x + 1] = (row[x + 1] >= highest) | (row[x + 1] <= lowest)
+
+
+@kernel
+def _fill_if_peak(octave: Array, layer: int, y: int, x: int, cube: Array) -> bool:
+    """Copy the 3x3x3 differences around a point, unless one of them is more extreme than it."""
+    centre = octave[layer + 1, y, x] - octave[layer, y, x]
+    for s in (0, 2, 1):
+        for i in range(3):
+            for j in range(3):
+                row, column = y + i - 1, x + j - 1
+                value = octave[layer + s, row, column] - octave[layer + s - 1, row, column]
+                if value * centre > centre * centre:
+                    return False
+                cube[s, i, j] = value
+    return True
+
+
+@kernel
+def _interpolate(cube: Array, layer: int, y: int, x: int, found: Array, at: int) -> bool:
+    """Write the peak of the quadratic through `cube` to found[at], if it is well placed."""
+    centre = cube[1, 1, 1]
+    dx = (cube[1, 1, 2] - cube[1, 1, 0]) / 2
+    dy = (cube[1, 2, 1] - cube[1, 0, 1]) / 2
+    ds = (cube[2, 1, 1] - cube[0, 1, 1]) / 2
+    xx = cube[1, 1, 2] + cube[1, 1, 0] - 2 * centre
+    yy = cube[1, 2, 1] + cube[1, 0, 1] - 2 * centre
+    ss = cube[2, 1, 1] + cube[0, 1, 1] - 2 * centre
+    xy = (cube[1, 2, 2] - cube[1, 2, 0] - cube[1, 0, 2] + cube[1, 0, 0]) / 4
+    xs = (cube[2, 1, 2] - cube[2, 1, 0] - cube[0, 1, 2] + cube[0, 1, 0]) / 4
+    ys = (cube[2, 2, 1] - cube[2, 0, 1] - cube[0, 2, 1] + cube[0, 0, 1]) / 4
+    plane = xx * yy - xy * xy
+    if plane <= 0 or (xx + yy) ** 2 * EDGE_RATIO >= (EDGE_RATIO + 1) ** 2 * plane:
+        return False
+    a, b, c = yy * ss - ys * ys, xs * ys - xy * ss, xy * ys - xs * yy
+    d, e = xx * ss - xs * xs, xy * xs - xx * ys
+    determinant = xx * a + xy * b + xs * c
+    if abs(determinant) < 1e-12:
+        return False
+    right = -(a * dx + b * dy + c * ds) / determinant
+    down = -(b * dx + d * dy + e * ds) / determinant
+    up = -(c * dx + e * dy + plane * ds) / determinant
+    if max(abs(right), abs(down), abs(up)) > 1.5:
+        return False
+    found[at, 0], found[at, 1], found[at, 2] = x + right, y + down, layer + up
+    found[at, 3] = abs(centre + (dx * right + dy * down + ds * up) / 2)
+    return True
