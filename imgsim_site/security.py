@@ -1,4 +1,4 @@
-"""The content security policy, clients' addresses, and logs without secrets."""
+"""The content security policy, host names, clients' addresses, and logs without secrets."""
 
 import logging
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ipaddress import ip_address
 
 from django.conf import settings
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -31,6 +32,23 @@ def content_security_policy(get_response: View) -> View:
     return middleware
 
 
+def explain_unknown_host(get_response: View) -> View:
+    """Say how to allow a host name, where Django would only say "Bad Request"."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            request.get_host()
+        except DisallowedHost:
+            message = (
+                "imgsim is not set up for this host name. "
+                "Set IMGSIM_URL to the address that people use, or add to IMGSIM_ALLOWED_HOSTS."
+            )
+            return HttpResponse(message, status=400, content_type="text/plain")
+        return get_response(request)
+
+    return middleware
+
+
 def client_address(request: HttpRequest) -> str | None:
     """Return the address that sign-in failures are counted against."""
     address = request.META.get("REMOTE_ADDR", "")
@@ -48,7 +66,7 @@ class RedactingFormatter(logging.Formatter):
 
     _URL_PASSWORD = re.compile(r"(://[^/\s:@]*:)[^/\s]+(?=@)")
     _BEARER_TOKEN = re.compile(r"(Bearer )\S+")
-    _LINK_KEY = re.compile(r"(/)[\w:-]{30,}(?=/|\s|$)")
+    _LINK_KEY = re.compile(r"((?<!/)/)[\w.:-]{30,}(?=/|\s|$)")
 
     def format(self, record: logging.LogRecord) -> str:
         line = super().format(record)

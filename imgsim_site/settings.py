@@ -7,7 +7,7 @@ import django_stubs_ext
 from loky import cpu_count
 
 from imgsim_site import environment, home
-from imgsim_site.postgres.cluster import Cluster
+from imgsim_site.postgres import cluster
 
 django_stubs_ext.monkeypatch()
 
@@ -23,6 +23,7 @@ home.prepare(IMGSIM_HOME)
 # Application
 
 INSTALLED_APPS = [
+    "imgsim_site",
     "search",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -40,6 +41,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "imgsim_site.security.explain_unknown_host",
     "django.middleware.security.SecurityMiddleware",
     "imgsim_site.security.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -94,10 +96,17 @@ PROCRASTINATE_AUTODISCOVER_MODULE_NAME = "jobs"
 # Database
 
 _programs = environment.text("IMGSIM_POSTGRES_PROGRAMS", str(IMGSIM_HOME / "postgres/programs"))
-_cluster = Cluster(IMGSIM_HOME, Path(_programs).expanduser().resolve())
+IMGSIM_POSTGRES_PROGRAMS = Path(_programs).expanduser().resolve()
+_cluster = cluster.Cluster(IMGSIM_HOME, IMGSIM_POSTGRES_PROGRAMS)
 _external = environment.database("DATABASE_URL")
 IMGSIM_CLUSTER = None if _external else _cluster
-_database = _external or _cluster.django_settings()
+_database = _external or {
+    "ENGINE": "django.db.backends.postgresql",
+    "HOST": str(_cluster.socket_folder),
+    "PORT": cluster.PORT,
+    "NAME": cluster.DATABASE,
+    "USER": cluster.USER,
+}
 DATABASES = {
     "default": {
         **_database,

@@ -8,12 +8,16 @@ import socket
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import quote
 
 from imgsim_site.errors import StartupError
 from imgsim_site.home import is_root, make_passable
 
-SOCKET_NAME = ".s.PGSQL.5432"
+USER = "imgsim"
+DATABASE = "postgres"
+PORT = 5432  # Only names the socket: the server listens on no network.
+SOCKET_NAME = f".s.PGSQL.{PORT}"
 MAX_SOCKET_PATH = 103  # The least that Linux and the BSDs allow.
 MEGABYTE = 1 << 20
 
@@ -44,17 +48,20 @@ class Cluster:
         name = hashlib.sha256(bytes(folder)).hexdigest()[:16]
         return Path("/tmp", f"imgsim-{name}")  # noqa: S108 (`create` checks its owner)
 
-    def lock(self, name: str) -> Path:
+    def lock(self, name: Literal["setup", "users", "keeper", "server", "kept"]) -> Path:
+        """Return the file of one of the locks that coordinate the processes.
+
+        setup: held while installing, creating, or starting a keeper.
+        users: shared by every command that needs the database.
+        keeper: held by the keeper.
+        server: inherited by every PostgreSQL process.
+        kept: held by the keeper while the server is one that it started.
+        """
         return self.home / "locks" / f"postgres-{name}"
 
-    def django_settings(self) -> dict[str, Any]:
-        return {
-            "ENGINE": "django.db.backends.postgresql",
-            "HOST": str(self.socket_folder),
-            "PORT": 5432,
-            "NAME": "postgres",
-            "USER": "imgsim",
-        }
+    @property
+    def address(self) -> str:
+        return f"postgresql://{USER}@{quote(str(self.socket_folder), safe='')}:{PORT}/{DATABASE}"
 
     def is_listening(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:
@@ -75,7 +82,7 @@ class Cluster:
         shutil.rmtree(draft, ignore_errors=True)
         _make_server_folder(draft)
         # Trust is safe here: the only way in is a socket in a private folder.
-        options = ["--username=imgsim", "--auth=trust", "--encoding=UTF8", "--locale=C"]
+        options = [f"--username={USER}", "--auth=trust", "--encoding=UTF8", "--locale=C"]
         options += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         initdb = self.launch("initdb", "-D", str(draft), *options, stdout=subprocess.PIPE)
         output, _ = initdb.communicate()
@@ -115,7 +122,7 @@ class Cluster:
         settings = {
             "listen_addresses": "",
             "unix_socket_directories": f'"{self.socket_folder}"',
-            "max_connections": 200,
+            "max_connections": 150 + 3 * (os.cpu_count() or 1),
             # Buffers take memory only as the index grows into them.
             "shared_buffers": f"{min(max(memory // 8, 128), 8192)}MB",
             "effective_cache_size": f"{memory // 2}MB",

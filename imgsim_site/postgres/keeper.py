@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from imgsim_site.locks import try_lock
+from imgsim_site.locks import locked, try_lock
 from imgsim_site.postgres.cluster import SOCKET_NAME, Cluster
 
 RESTART_DELAY = 0.5
@@ -34,7 +34,8 @@ def keep(cluster: Cluster) -> None:
     while not unused.is_set():
         with cluster.lock("server").open("ab") as server_lock:
             _clear_remains(cluster, server_lock)
-            _run_server(cluster, server_lock, unused)
+            with locked(cluster.lock("kept")):
+                _run_server(cluster, server_lock, unused)
         unused.wait(RESTART_DELAY)
 
 

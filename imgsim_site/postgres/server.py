@@ -56,15 +56,13 @@ def ensure_keeper(cluster: Cluster) -> None:
 
 
 def _wait_until_ready(cluster: Cluster) -> None:
-    settings = cluster.django_settings()
-    address = psycopg.conninfo.make_conninfo(
-        host=settings["HOST"], port=settings["PORT"], user=settings["USER"], dbname=settings["NAME"]
-    )
     deadline = time.monotonic() + START_TIMEOUT
     while True:
         ensure_keeper(cluster)  # Each time round: the last keeper may have been about to exit.
-        state = psycopg.pq.PGconn.ping(address.encode())
-        if state == psycopg.pq.Ping.OK:
+        # A server that outlived its keeper answers too, but is about to be replaced.
+        kept = is_locked(cluster.lock("kept"))
+        state = psycopg.pq.PGconn.ping(cluster.address.encode())
+        if kept and state == psycopg.pq.Ping.OK:
             return
         if state == psycopg.pq.Ping.REJECT:  # Recovery after a crash takes as long as it takes.
             deadline = time.monotonic() + START_TIMEOUT

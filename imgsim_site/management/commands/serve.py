@@ -1,0 +1,76 @@
+"""Run the whole service."""
+
+import socket
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+
+from imgsim_site import environment
+from imgsim_site.errors import StartupError
+from imgsim_site.locks import try_lock
+
+LOCK_PATIENCE = 2  # seconds, for the processes of a server that was just killed to go
+EVERY_INTERFACE = {"0.0.0.0", "::"}  # noqa: S104
+
+
+class Command(BaseCommand):
+    help = "Start the database, the web server, the process pool and the job worker."
+    needs_database = False  # It starts the database itself, once it has the home and the port.
+    requires_system_checks = ()  # The web process runs them; this one stays small.
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        from imgsim_site import database
+        from imgsim_site.serving.web import WebServer
+
+        with _sole_server(), _bind(host, port) as listener, database.available():
+            database.migrate()
+            _adopt_address(host, listener.getsockname()[1])
+            WebServer(listener).run()
+
+
+@contextmanager
+def _sole_server() -> Iterator[None]:
+    deadline = time.monotonic() + LOCK_PATIENCE
+    with (settings.IMGSIM_HOME / "locks/serve").open("ab") as lock:
+        while not try_lock(lock):
+            if time.monotonic() > deadline:
+                raise StartupError(
+                    f"Another `imgsim serve` is already running on {settings.IMGSIM_HOME}. "
+                    "Stop it, or set IMGSIM_HOME to another folder."
+                )
+            time.sleep(0.05)
+        yield
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    """Claim the port without listening, so that no client hangs while the database starts."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except (OSError, OverflowError) as error:
+        listener.close()
+        raise StartupError(
+            f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port."
+        ) from error
+    return listener
+
+
+def _adopt_address(host: str, port: int) -> None:
+    """Answer to the address served, and use it in links unless IMGSIM_URL says otherwise."""
+    if host in EVERY_INTERFACE:
+        settings.ALLOWED_HOSTS.append(socket.gethostname())
+        name = "localhost"
+    else:
+        name = f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append(name)
+    settings.IMGSIM_URL = environment.origin("IMGSIM_URL", f"http://{name}:{port}")

@@ -1,0 +1,1 @@
+"""What `imgsim serve` runs."""

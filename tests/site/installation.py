@@ -1,0 +1,88 @@
+"""Drive the `imgsim` command on a home of its own, as an operator would."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import requests
+
+from imgsim_site.locks import is_locked
+
+COMMAND = os.environ.get("IMGSIM_TESTS_COMMAND", str(Path(sys.executable).with_name("imgsim")))
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return outcome
+
+
+class Installation(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.home = folder / "home"
+        self.environment = {**os.environ, "IMGSIM_HOME": str(self.home), "DATABASE_URL": ""}
+        self.callback(wait_for, lambda: not self.holds("postgres-keeper"))
+
+    def start(self, *arguments, output=subprocess.PIPE, **environment):
+        process = subprocess.Popen(
+            [COMMAND, *arguments],
+            env=self.environment | environment,
+            cwd=self.folder,
+            stdout=output,
+            stderr=output,
+            text=True,
+            start_new_session=True,
+        )
+        self.enter_context(process)
+        self.callback(process.kill)
+        return process
+
+    def run(self, *arguments, **environment):
+        process = self.start(*arguments, **environment)
+        stdout, stderr = process.communicate(timeout=300)
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def serve(self, port=0):
+        log = self.folder / "serve.log"
+        with log.open("w") as output:
+            return Server(self.start("serve", "--port", str(port), output=output), log)
+
+    def holds(self, lock):
+        """Whether any process still has one of the home's locks."""
+        path = self.home / "locks" / lock
+        return path.exists() and is_locked(path)
+
+
+class Server:
+    def __init__(self, process, log):
+        self.process = process
+        self._log = log
+        self.url, port = self.wait_for_line(r"imgsim is at (http://127\.0\.0\.1:(\d+))/").groups()
+        self.port = int(port)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def wait_for_line(self, pattern):
+        def find():
+            assert self.process.poll() is None, self.log
+            return re.search(pattern, self.log)
+
+        return wait_for(find)
+
+    def wait_until_healthy(self):
+        def healthy():
+            assert self.process.poll() is None, self.log
+            with suppress(requests.ConnectionError):
+                return requests.get(f"{self.url}/api/v1/health/").status_code == 200
+
+        wait_for(healthy, seconds=400)  # The very first start compiles kernels.
