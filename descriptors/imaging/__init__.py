@@ -1,75 +1,65 @@
-"""Reads image files as a viewer shows them."""
+"""Reads image files as a viewer shows them.
 
-import io
-from dataclasses import dataclass
+A source is a file's bytes or its path. Reading one raises nothing but `UnusableImage`.
+The libraries load on first use, and `inspect` and `read_metadata` never load OpenCV.
+"""
+
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from descriptors.arrays import Array, Size
 from descriptors.imaging.errors import UnusableImage
-from descriptors.picture import Picture
+from descriptors.imaging.records import ImageInfo, Metadata
 
+if TYPE_CHECKING:
+    from descriptors.arrays import Array
+    from descriptors.picture import Picture
 
-@dataclass(frozen=True)
-class ImageInfo:
-    format: str
-    mime_type: str
-    extension: str  # with its dot
-    size: Size
-    frames: int
-
-
-@dataclass(frozen=True)
-class Metadata:
-    title: str = ""
-    creator: str = ""
-    copyright: str = ""
-    keywords: tuple[str, ...] = ()
-
-
-def _open(source):
-    from PIL import Image
-
-    try:
-        return Image.open(
-            io.BytesIO(source) if isinstance(source, bytes) else source,
-            formats=["JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF"],
-        )
-    except Exception as error:
-        raise UnusableImage("unsupported_format", "This is not an image.") from error
+__all__ = [
+    "ImageInfo",
+    "Metadata",
+    "UnusableImage",
+    "decode",
+    "encode_jpeg",
+    "inspect",
+    "read_metadata",
+]
 
 
 def decode(source: bytes | Path, area: int) -> list[Picture]:
-    import numpy as np
-    from PIL import ImageOps
+    """The file's distinct frames, at most eight, the most detailed first.
 
-    try:
-        return [
-            Picture.from_pixels(
-                np.asarray(ImageOps.exif_transpose(_open(source)).convert("RGB"))
-            )
-        ]
-    except OSError as error:
-        raise UnusableImage("damaged_image", "The file is damaged.") from error
+    Each has from `area` to about four times `area` pixels, unless the file has fewer.
+    Which frames are chosen, and their order, does not depend on `area`.
+    """
+    from descriptors.imaging.opening import opened
+    from descriptors.imaging.sampling import sample_frames
+
+    with opened(source) as file:
+        return sample_frames(file, area)
 
 
 def inspect(source: bytes | Path) -> ImageInfo:
-    image = _open(source)
-    return ImageInfo(
-        image.format,
-        image.get_format_mimetype(),
-        "." + image.format.lower(),
-        image.size,
-        getattr(image, "n_frames", 1),
-    )
+    """What the headers say. It enforces the limits, but cannot see damage in the pixels."""
+    from descriptors.imaging.opening import opened
+
+    with opened(source) as file:
+        kind = file.format
+        return ImageInfo(kind.name, kind.mime_type, kind.extension, file.size, len(file.frames))
 
 
 def read_metadata(source: bytes | Path) -> Metadata:
-    return Metadata()
+    """Each field from the first of XMP, IPTC and EXIF that has it. Broken blocks are skipped."""
+    from descriptors.imaging.metadata import metadata_of
+    from descriptors.imaging.opening import opened
+
+    with opened(source) as file:
+        return metadata_of(file.image)
 
 
 def encode_jpeg(pixels: Array, quality: int) -> bytes:
-    from PIL import Image
+    """A JPEG without metadata, from (height, width, 3) RGB or (height, width) grey uint8."""
+    from descriptors.imaging.jpeg import encode
 
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "JPEG", quality=quality)
-    return buffer.getvalue()
+    return encode(pixels, quality)

@@ -1,5 +1,45 @@
-"""How large a file may be."""
+"""How large a file may be. Every limit is checked before any pixel is decoded."""
+
+from descriptors.imaging.errors import UnusableImage
 
 MAX_BYTES = 512 * 2**20
-MAX_PIXELS = 256_000_000
+MAX_PIXELS = 256_000_000  # of one frame; phones reach 200 megapixels
+MAX_SIDE = 65_500  # the most that libjpeg writes, and previews are JPEG
 MAX_FRAMES = 5000
+MAX_DECODED_PIXELS = 1_000_000_000  # over all the frames that one file makes us decode
+
+
+def check_bytes(count: int) -> None:
+    if count == 0:
+        raise UnusableImage("empty_file", "The file is empty.")
+    if count > MAX_BYTES:
+        raise UnusableImage(
+            "too_many_bytes", f"The file is larger than the limit of {MAX_BYTES // 2**20} MiB."
+        )
+
+
+def check_size(size: tuple[int, int]) -> None:
+    if size[0] * size[1] > MAX_PIXELS or max(size) > MAX_SIDE:
+        raise too_many_pixels(f"The picture has {size[0]:,} x {size[1]:,} pixels.")
+
+
+def too_many_pixels(finding: str) -> UnusableImage:
+    return UnusableImage(
+        "too_many_pixels",
+        f"{finding} The limits are {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} on a side.",
+    )
+
+
+def check_frames(count: int) -> None:
+    if count > MAX_FRAMES:
+        raise UnusableImage("too_many_frames", f"The file has more than {MAX_FRAMES:,} frames.")
+
+
+def check_animation(frames: int, size: tuple[int, int]) -> None:
+    """An animation's frames build on each other, so all of them have to be decoded."""
+    if frames * size[0] * size[1] > MAX_DECODED_PIXELS:
+        raise UnusableImage(
+            "too_many_frames",
+            f"The animation has {frames:,} frames of {size[0]:,} x {size[1]:,} pixels. "
+            f"The limit is {MAX_DECODED_PIXELS // 10**6:,} megapixels in all.",
+        )

@@ -1,0 +1,156 @@
+"""Title, creator, copyright and keywords from XMP, IPTC, EXIF and PNG text."""
+
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from defusedxml import ElementTree
+from PIL import Image
+from PIL.ExifTags import Base as Tag
+from PIL.ImageFile import ImageFile
+from PIL.PngImagePlugin import PngImageFile, PngStream
+
+from descriptors.imaging.records import Metadata
+
+MAX_TEXT_LENGTH = 500
+MAX_KEYWORD_LENGTH = 100
+MAX_KEYWORDS = 100
+
+Fields = dict[str, list[str]]  # values by the name of a field of Metadata
+
+_MAX_BLOCK_BYTES = 8 * 2**20
+_DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
+_LIST_ITEM = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}li"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_XMP_NAMES = {"title": "title", "creator": "creator", "copyright": "rights", "keywords": "subject"}
+_IPTC_DATASETS = {"title": (2, 5), "creator": (2, 80), "copyright": (2, 116), "keywords": (2, 25)}
+_IPTC_CHARACTER_SET, _IPTC_UTF_8 = (1, 90), b"\x1b%G"
+_IPTC_RESOURCE = 0x0404  # among Photoshop's
+_CAMERA_CAPTION = re.compile(
+    r"(?i).*digital camera\W*|sony dsc|default|file written by .*|<.*>|dcim[\\/].*|\W*"
+)
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def metadata_of(image: ImageFile) -> Metadata:
+    if isinstance(image, PngImageFile):
+        with suppress(Exception):
+            _read_all_png_text(image)
+    found: Fields = defaultdict(list)
+    for read in (_from_xmp, _from_iptc, _from_exif, _from_png_text):
+        with suppress(Exception):  # a broken block does not spoil the others
+            for field, values in read(image).items():
+                found[field] = found[field] or list(dict.fromkeys(filter(None, map(_line, values))))
+    return Metadata(
+        title="".join(found["title"][:1])[:MAX_TEXT_LENGTH],
+        creator=", ".join(found["creator"])[:MAX_TEXT_LENGTH],
+        copyright="".join(found["copyright"][:1])[:MAX_TEXT_LENGTH],
+        keywords=tuple(word[:MAX_KEYWORD_LENGTH] for word in found["keywords"][:MAX_KEYWORDS]),
+    )
+
+
+def _line(text: str) -> str:
+    return " ".join(_NOT_TEXT.sub(" ", text[: 10 * MAX_TEXT_LENGTH]).split())
+
+
+def _from_xmp(image: ImageFile) -> Fields:
+    packet = image.info.get("xmp") or _tags(image).get(Tag.XMLPacket) or _png_block(image, "xmp")
+    if not 0 < len(packet) <= _MAX_BLOCK_BYTES:
+        return {}
+    root = ElementTree.fromstring(packet.rstrip(b"\0"), forbid_dtd=True)
+    descriptions = root.findall(".//{*}RDF/{*}Description") or list(root)
+    return {
+        field: [text for each in descriptions for text in _xmp_values(each, _DUBLIN_CORE + name)]
+        for field, name in _XMP_NAMES.items()
+    }
+
+
+def _xmp_values(description: Element, name: str) -> list[str]:
+    """A property as an attribute, plain text or a list, its default language first."""
+    element = description.find(name)
+    if element is None:
+        return [description.get(name, "")]
+    items = sorted(element.iter(_LIST_ITEM), key=lambda item: item.get(_LANGUAGE) != "x-default")
+    return [item.text or "" for item in items or [element]]
+
+
+def _from_iptc(image: ImageFile) -> Fields:
+    block = _iptc_block(image)[:_MAX_BLOCK_BYTES]
+    datasets = defaultdict(list)
+    start = re.search(rb"\x1c[\x01\x02][\0-\x7f]\0", block)  # past any Photoshop wrapper
+    position = start.start() if start else len(block)
+    while block[position : position + 1] == b"\x1c" and position + 5 <= len(block):
+        record, number, length = struct.unpack_from(">BBH", block, position + 1)
+        position += 5 + length
+        datasets[record, number].append(block[position - length : position])
+    encoding = "utf-8" if _IPTC_UTF_8 in datasets[_IPTC_CHARACTER_SET] else "cp1252"
+    return {
+        field: [value.decode(encoding, "replace") for value in datasets[key]]
+        for field, key in _IPTC_DATASETS.items()
+    }
+
+
+def _iptc_block(image: ImageFile) -> bytes:
+    if block := image.info.get("photoshop", {}).get(_IPTC_RESOURCE):
+        return bytes(block)
+    if Tag.IPTCNAA in (tags := _tags(image)):
+        # Photoshop declares these bytes as 32-bit numbers.
+        value = tags[Tag.IPTCNAA]
+        order = "<" if getattr(tags, "prefix", b"") == b"II" else ">"
+        return value if isinstance(value, bytes) else struct.pack(f"{order}{len(value)}I", *value)
+    for item in image.info.get("metadata", []):  # HEIC
+        if item["type"] == "iptc":
+            return bytes(item["data"])
+    return _png_block(image, "iptc") or _png_block(image, "8bim")
+
+
+def _from_exif(image: ImageFile) -> Fields:
+    tags = _tags(image) or Image.Image.getexif(image)
+
+    def text(tag: int) -> str:
+        value = tags.get(tag, "")  # Pillow has read the bytes as Latin-1; writers use UTF-8
+        data = value.encode("latin-1") if isinstance(value, str) else value
+        return str(data, "utf-8", "replace")
+
+    def windows_text(tag: int) -> str:
+        return str(bytes(tags.get(tag, b"")), "utf-16-le", "replace")
+
+    caption = _line(text(Tag.ImageDescription))
+    return {
+        "title": [windows_text(Tag.XPTitle), "" if _CAMERA_CAPTION.fullmatch(caption) else caption],
+        "creator": (_line(windows_text(Tag.XPAuthor)) or text(Tag.Artist)).split(";"),
+        "copyright": [text(Tag.Copyright)],
+        "keywords": windows_text(Tag.XPKeywords).split(";"),
+    }
+
+
+def _from_png_text(image: ImageFile) -> Fields:
+    names = {"title": "Title", "creator": "Author", "copyright": "Copyright"}
+    return {field: [image.info.get(name, "")] for field, name in names.items()}
+
+
+def _tags(image: ImageFile) -> Mapping[int, Any]:
+    """Those of a TIFF-based file."""
+    return getattr(image, "tag_v2", {})
+
+
+def _png_block(image: ImageFile, name: str) -> bytes:
+    """ImageMagick stores a block as three lines of header and then hexadecimal digits."""
+    return bytes.fromhex(image.info.get(f"Raw profile type {name}", "").split("\n", 3)[-1])
+
+
+def _read_all_png_text(image: PngImageFile) -> None:
+    """Adds the chunks behind the pixels to `info`, which Pillow does only by decoding those."""
+    assert image.fp is not None
+    image.fp.seek(8)
+    chunks = PngStream(image.fp)
+    chunks.im_info = image.info
+    while (chunk := chunks.read())[0] != b"IEND":
+        kind, position, length = chunk
+        if kind in (b"tEXt", b"zTXt", b"iTXt", b"eXIf"):
+            chunks.call(kind, position, length)
+        image.fp.seek(position + length + 4)

@@ -1,0 +1,112 @@
+"""Opens a file within the limits, and turns whatever goes wrong into `UnusableImage`."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, cast
+
+from PIL import ExifTags, Image, PngImagePlugin
+from PIL.ImageFile import ImageFile
+
+from descriptors.imaging import formats, limits
+from descriptors.imaging.errors import UnusableImage
+from descriptors.imaging.frames import list_frames
+
+# Pillow's own defaults refuse large photos, and the edit history that Photoshop writes.
+Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
+PngImagePlugin.MAX_TEXT_CHUNK = 32 * 2**20
+# Its warnings are about flaws in a sender's file, such as broken EXIF, which no operator can mend.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+_HEADER_READS = 200_000
+_PIXEL_READS = 20_000_000
+_TURNED_BY_DECODER = (formats.TIFF, formats.HEIC, formats.JPEG_XL, formats.RAW)
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    format: formats.Format
+    image: ImageFile  # at its first frame, with no pixels decoded
+    frames: dict[int, tuple[int, int]]  # the sizes of those worth searching, by index
+    orientation: int  # the EXIF orientation that decoded pixels still need
+    stream: IO[bytes]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of the current frame, upright."""
+        width, height = self.image.size
+        return (height, width) if self.orientation > 4 else (width, height)
+
+    def read(self) -> bytes:
+        self.stream.seek(0)
+        return self.stream.read()
+
+
+@contextmanager
+def opened(source: bytes | Path) -> Iterator[OpenFile]:
+    """Failures in the caller's block are translated too, since pixels are decoded there."""
+    name = "image"
+    try:
+        length = source.stat().st_size if isinstance(source, Path) else len(source)
+        limits.check_bytes(length)
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as plain:
+            meter = _Meter(plain, reads=_HEADER_READS, volume=16 * length + 2**24)
+            stream = cast(IO[bytes], meter)
+            kind = formats.identify(stream)
+            name = kind.name
+            image = kind.open(stream)
+            limits.check_size(image.size)
+            meter.reads += length // 100 + 100 * limits.MAX_FRAMES  # GIF has 255-byte blocks
+            frames = list_frames(kind, image, stream)
+            if 0 not in frames:
+                image.seek(min(frames))
+            orientation = 1 if kind in _TURNED_BY_DECODER else _orientation(image)
+            meter.reads += _PIXEL_READS
+            meter.volume += limits.MAX_BYTES
+            yield OpenFile(kind, image, frames, orientation, stream)
+    except UnusableImage:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise limits.too_many_pixels("The picture is too large.") from error
+    except MemoryError as error:
+        message = "There is not enough memory to decode the picture."
+        raise UnusableImage("too_many_pixels", message) from error
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        message = f"The file cannot be read: {error.strerror}."
+        raise UnusableImage("damaged_image", message) from error
+    except Exception as error:  # decoders raise every kind of exception on bad input
+        message = f"The {name} file is damaged, cut short, or of a variant that cannot be read."
+        raise UnusableImage("damaged_image", message) from error
+
+
+def _orientation(image: ImageFile) -> int:
+    with suppress(Exception):  # broken EXIF does not spoil the picture
+        # The base method, because PNG's own decodes the pixels to look behind them.
+        orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+        if orientation in range(1, 9):
+            return int(orientation)
+    return 1
+
+
+class _Meter:
+    """A stream with a budget, since Pillow parses in Python, and junk a byte at a time."""
+
+    def __init__(self, stream: IO[bytes], reads: int, volume: int) -> None:
+        self._stream = stream
+        self.reads = reads
+        self.volume = volume
+        self.seek, self.tell = stream.seek, stream.tell
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._stream.read(size)
+        self.reads -= 1
+        self.volume -= len(data)
+        if self.reads < 0 or self.volume < 0:
+            raise UnusableImage("damaged_image", "The file's structure is damaged.")
+        return data
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

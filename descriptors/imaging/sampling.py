@@ -1,0 +1,128 @@
+"""Decodes the frames of a file that differ most from each other."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from descriptors.arrays import Array
+from descriptors.imaging import formats, jpeg, limits
+from descriptors.imaging.frames import ANIMATED
+from descriptors.imaging.opening import OpenFile
+from descriptors.imaging.rendering import reduction, render, render_array, upright
+from descriptors.picture import Picture
+
+MAX_SAMPLED_FRAMES = 8
+_MAX_PAGES_SEEN = 64
+_GLANCE_SIDE = 32
+_SAME_PICTURE = 4.0  # RMS difference of two glances, in grey levels; dithering stays below it
+_BLANK = 0.05  # a glance's detail
+
+
+@dataclass(eq=False)
+class _Frame:
+    glance: Array  # (_GLANCE_SIDE, _GLANCE_SIDE) float32 luma
+    detail: float
+    pixel_count: int
+    picture: Picture | None = None  # rendered only once the frame is chosen
+
+
+def sample_frames(file: OpenFile, area: int) -> list[Picture]:
+    if file.format is formats.JPEG:
+        return _jpeg_views(file, area)
+    if len(file.frames) == 1:
+        return [_still(file, area)]
+    chosen: list[_Frame] = []
+    for index in _frames_to_see(file):
+        file.image.seek(index)
+        limits.check_size(file.image.size)
+        if file.format in ANIMATED:  # a GIF's canvas can grow with any frame
+            limits.check_animation(len(file.frames), file.image.size)
+        frame = _glance_at(file.image)
+        chosen = _most_varied(chosen, frame)
+        if frame in chosen:
+            frame.picture = _current_frame(file, area)
+    chosen.sort(key=lambda frame: -frame.detail)
+    worth_searching = [frame for frame in chosen if frame.detail > _BLANK] or chosen[:1]
+    return [frame.picture for frame in worth_searching if frame.picture]
+
+
+def _jpeg_views(file: OpenFile, area: int) -> list[Picture]:
+    """In the order of the file, which puts the main picture first."""
+    data = file.read()
+
+    def view(start: int) -> Picture:
+        pixels = jpeg.decode(data[start:], file.image, area)
+        return Picture(upright(pixels, file.orientation), file.size)
+
+    views = [view(0)]
+    with suppress(Exception):  # editors often drop the other views, yet keep their index
+        for index in _frames_to_see(file)[1:MAX_SAMPLED_FRAMES]:
+            file.image.seek(index)
+            limits.check_size(file.image.size)
+            views.append(view(file.image.tile[0].offset))
+    return views
+
+
+def _still(file: OpenFile, area: int) -> Picture:
+    if file.format is formats.WEBP and file.image.mode == "RGB":
+        # Pillow's WebP decoder would hold four full-size copies.
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), flags)
+        if pixels is None:
+            raise OSError("the pixels cannot be decoded")
+        pixels = render_array(pixels, file.image.info, area)
+        return Picture(upright(pixels, file.orientation), file.size)
+    return _current_frame(file, area)
+
+
+def _current_frame(file: OpenFile, area: int) -> Picture:
+    image, size = file.image, file.size
+    factor = reduction(size, area)
+    image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
+    image.load()
+    return Picture(upright(render(image, image.info, area), file.orientation), size)
+
+
+def _frames_to_see(file: OpenFile) -> list[int]:
+    """All of an animation, which has to be played through anyway, or evenly spaced pages."""
+    indices = list(file.frames)
+    if file.format in ANIMATED or len(indices) == 1:
+        return indices
+    largest = max(width * height for width, height in file.frames.values())
+    count = min(len(indices), _MAX_PAGES_SEEN, limits.MAX_DECODED_PIXELS // largest)
+    return [indices[place] for place in np.linspace(0, len(indices) - 1, count, dtype=int)]
+
+
+def _glance_at(image: Image.Image) -> _Frame:
+    image.load()
+    sparse = image.resize((4 * _GLANCE_SIDE, 4 * _GLANCE_SIDE), Image.Resampling.NEAREST)
+    colours = render(sparse, {}, _GLANCE_SIDE**2)
+    glance = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    # The root favours texture all over, as in a photo, to a title card's few hard edges.
+    detail = sum(np.sqrt(np.abs(np.diff(glance, axis=axis))).mean() for axis in (0, 1))
+    return _Frame(glance, float(detail), image.width * image.height)
+
+
+def _most_varied(chosen: list[_Frame], new: _Frame) -> list[_Frame]:
+    """`chosen` and `new`, less one frame if two are the same or there are too many."""
+    for old in chosen:
+        if _difference(old, new) < _SAME_PICTURE:
+            is_better = (new.pixel_count, new.detail) > (old.pixel_count, 1.1 * old.detail)
+            return [new if is_better and frame is old else frame for frame in chosen]
+    frames = [*chosen, new]
+    if len(frames) > MAX_SAMPLED_FRAMES:
+        # Weighing by detail keeps a fade's plain frames from crowding out photos.
+        closest = min(
+            combinations(frames, 2),
+            key=lambda pair: _difference(*pair) * min(frame.detail for frame in pair),
+        )
+        frames.remove(min(closest, key=lambda frame: frame.detail))
+    return frames
+
+
+def _difference(first: _Frame, second: _Frame) -> float:
+    return cv2.norm(first.glance, second.glance) / _GLANCE_SIDE

@@ -1,0 +1,36 @@
+"""Lets a library that decodes a file in one call act as a lazy Pillow image."""
+
+from abc import abstractmethod
+from typing import IO, Any
+
+from PIL import Image
+from PIL.ImageFile import ImageFile
+
+
+class WholeImageFile(ImageFile):
+    """One upright frame, of which opening reads the header alone."""
+
+    _is_decoded = False
+
+    @abstractmethod
+    def read_header(self, stream: IO[bytes]) -> tuple[int, int]:
+        """Fills `info` and returns the upright size."""
+
+    @abstractmethod
+    def decode_whole(self, data: bytes) -> Image.Image:
+        """The upright picture."""
+
+    def _open(self) -> None:
+        assert self.fp is not None
+        self._size = self.read_header(self.fp)
+        self._mode = "RGB"
+
+    def load(self) -> Any:
+        if not self._is_decoded:
+            assert self.fp is not None
+            self.fp.seek(0)
+            image = self.decode_whole(self.fp.read())
+            image.load()
+            self.im, self._mode, self._size = image.im, image.mode, image.size
+            self._is_decoded = True
+        return Image.Image.load(self)
