@@ -7,6 +7,7 @@ import django_stubs_ext
 from loky import cpu_count
 
 from imgsim_site import environment, home
+from imgsim_site.errors import StartupError
 from imgsim_site.postgres import cluster
 
 django_stubs_ext.monkeypatch()
@@ -18,6 +19,8 @@ IMGSIM_URL = environment.origin("IMGSIM_URL", "http://127.0.0.1:8000")
 IMGSIM_SIGN_UP = environment.switch("IMGSIM_SIGN_UP", default=False)
 IMGSIM_CHECK_RETENTION_DAYS = environment.count("IMGSIM_CHECK_RETENTION_DAYS", 30, minimum=0)
 
+if "sift" not in IMGSIM_DESCRIPTORS:
+    raise StartupError("IMGSIM_DESCRIPTORS must include sift, the descriptor that finds copies.")
 home.prepare(IMGSIM_HOME)
 
 # Application

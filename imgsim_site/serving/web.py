@@ -20,7 +20,8 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.workers.gthread import ThreadWorker
 
-from imgsim_site.serving.companions import Companions, announce
+from imgsim_site.errors import StartupError
+from imgsim_site.serving import companions
 from search import pool
 
 SPARE_THREADS = 8  # For pages, and for turning requests away while the pool's queue is full.
@@ -34,13 +35,10 @@ class WebProcess(ThreadWorker):  # type: ignore[misc]
 
     def run(self) -> None:
         if self.age == 1:  # Not for a replacement.
-            announce()
-        companions = Companions()
+            companions.announce()
         companions.start()
-        try:
-            super().run()
-        finally:
-            companions.stop()
+        super().run()
+        pool.stop()
         # Threads may be stuck on a slow client or a long job; nothing they hold needs closing.
         os._exit(0)
 
@@ -78,9 +76,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         os.close(self._supervisor_end)
         threading.Thread(target=self._exit_with_supervisor, daemon=True).start()
         try:
-            call_command("check", stdout=io.StringIO())
-        except CommandError as error:
-            sys.stderr.write(f"{error}\n")
+            _check_set_up()
+        except (CommandError, StartupError) as error:
+            sys.stderr.write(f"imgsim: {error}\n")
             os._exit(Arbiter.WORKER_BOOT_ERROR)
         application = WSGIHandler()
         gc.freeze()  # Or a full collection walks every imported object in mid-request.
@@ -90,3 +88,15 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         """After kill -9, free the port and the home at once."""
         os.read(self._lifeline, 1)
         os._exit(1)
+
+
+def _check_set_up() -> None:
+    from plugins import registry
+    from plugins.contracts import PluginError
+
+    try:
+        for name in settings.IMGSIM_DESCRIPTORS:
+            registry.metric_for(registry.descriptor(name))
+    except PluginError as error:
+        raise StartupError(f"IMGSIM_DESCRIPTORS cannot be used. {error}") from error
+    call_command("check", stdout=io.StringIO())

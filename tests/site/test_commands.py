@@ -2,6 +2,7 @@ import os
 import signal
 import socket
 
+import pytest
 import requests
 
 from tests.site.installation import wait_for
@@ -47,11 +48,16 @@ def test_a_port_in_use_is_named(imgsim):
     assert f"Cannot listen on 127.0.0.1 port {port}" in outcome.stderr
 
 
-def test_serve_refuses_to_start_without_the_descriptor_that_finds_copies(imgsim):
-    outcome = imgsim.run("serve", "--port", "0", IMGSIM_DESCRIPTORS="ehd")
+@pytest.mark.parametrize(
+    ("descriptors", "message"),
+    [("ehd", "must include sift"), ("sift,edh", "'edh' is not installed")],
+)
+def test_serve_refuses_descriptors_that_cannot_work(imgsim, descriptors, message):
+    outcome = imgsim.run("serve", "--port", "0", IMGSIM_DESCRIPTORS=descriptors)
 
     assert outcome.returncode != 0
-    assert "sift" in outcome.stderr
+    assert message in outcome.stderr
+    assert "Traceback" not in outcome.stderr
 
 
 def test_deploy_checks_are_clean_behind_a_tls_proxy(imgsim):
