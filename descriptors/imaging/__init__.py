@@ -55,7 +55,7 @@ def read_metadata(source: bytes | Path) -> Metadata:
     from descriptors.imaging.opening import opened
 
     with opened(source) as file:
-        return metadata_of(file.image)
+        return metadata_of(file.image, file.stream)
 
 
 def encode_jpeg(pixels: Array, quality: int) -> bytes:

@@ -40,7 +40,7 @@ def decode(data: bytes, header: ImageFile, area: int) -> Array:
         raise UnusableImage("damaged_image", f"The JPEG file has more than {_MAX_SCANS} scans.")
     scale = next(scale for scale in _SCALE_FLAGS if scale <= reduction(header.size, area))
     samples = _samples(data, header.mode, scale)
-    if samples is None and _lacks_only_end_marker(data, header.mode):
+    if samples is None and _lacks_only_end_marker(data, header):
         samples = _samples(data + _END_MARKER, header.mode, scale)
     if samples is None:
         raise UnusableImage("damaged_image", "The JPEG file is cut short or damaged.")
@@ -64,14 +64,29 @@ def _samples(data: bytes, mode: str, scale: int) -> Array | None:
     return np.asarray(image)
 
 
-def _lacks_only_end_marker(data: bytes, mode: str) -> bool:
+def _lacks_only_end_marker(data: bytes, header: ImageFile) -> bool:
     """Whether the picture is complete, which it is if no further bytes could change it."""
+    if header.info.get("progressive") and _final_coefficients(data) < 64 * len(header.getbands()):
+        return False
     checksums = set()
     for filler in (b"", bytes(range(1, 255))):
         # Half size is the least that depends on a progressive file's last scans.
-        samples = _samples(data + filler + _END_MARKER, mode, 2)
+        samples = _samples(data + filler + _END_MARKER, header.mode, 2)
         # Mid-grey is libjpeg's stand-in for what follows a cut at a restart marker.
         if samples is None or (samples[-1, -4:] == 128).all():
             return False
         checksums.add(zlib.crc32(samples.data))
     return len(checksums) == 1
+
+
+def _final_coefficients(data: bytes) -> int:
+    """How many coefficients, over all channels, a progressive file's scans give their last bit."""
+    count = 0
+    for scan in _SCAN_HEADER.finditer(data):
+        channels = scan[0][-1]
+        band = scan.end() + 2 * channels
+        first, last, bits = data[band : band + 3].ljust(3, b"\xff")
+        is_thumbnail = (first, last) == (0, 63)  # only a baseline scan covers them all
+        if bits & 0x0F == 0 and not is_thumbnail:
+            count += channels * (last - first + 1)
+    return count

@@ -5,7 +5,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
 from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
@@ -13,12 +13,13 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 from PIL.ImageFile import ImageFile
 from PIL.PngImagePlugin import PngImageFile, PngStream
+from PIL.TiffImagePlugin import ImageFileDirectory_v1, ImageFileDirectory_v2
 
 from descriptors.imaging.records import Metadata
 
-MAX_TEXT_LENGTH = 500
-MAX_KEYWORD_LENGTH = 100
-MAX_KEYWORDS = 100
+MAX_TEXT_LENGTH = 1000
+MAX_KEYWORD_LENGTH = 200
+MAX_KEYWORDS = 200
 
 Fields = dict[str, list[str]]  # values by the name of a field of Metadata
 
@@ -36,10 +37,10 @@ _CAMERA_CAPTION = re.compile(
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
-def metadata_of(image: ImageFile) -> Metadata:
+def metadata_of(image: ImageFile, stream: IO[bytes]) -> Metadata:
     if isinstance(image, PngImageFile):
         with suppress(Exception):
-            _read_all_png_text(image)
+            _read_all_png_text(image, stream)
     found: Fields = defaultdict(list)
     for read in (_from_xmp, _from_iptc, _from_exif, _from_png_text):
         with suppress(Exception):  # a broken block does not spoil the others
@@ -97,11 +98,9 @@ def _from_iptc(image: ImageFile) -> Fields:
 def _iptc_block(image: ImageFile) -> bytes:
     if block := image.info.get("photoshop", {}).get(_IPTC_RESOURCE):
         return bytes(block)
-    if Tag.IPTCNAA in (tags := _tags(image)):
-        # Photoshop declares these bytes as 32-bit numbers.
-        value = tags[Tag.IPTCNAA]
-        order = "<" if getattr(tags, "prefix", b"") == b"II" else ">"
-        return value if isinstance(value, bytes) else struct.pack(f"{order}{len(value)}I", *value)
+    if isinstance(tags := _tags(image), ImageFileDirectory_v2) and Tag.IPTCNAA in tags:
+        # Undecoded, because Photoshop declares these bytes as 32-bit numbers.
+        return bytes(ImageFileDirectory_v1.from_v2(tags).tagdata[Tag.IPTCNAA])
     for item in image.info.get("metadata", []):  # HEIC
         if item["type"] == "iptc":
             return bytes(item["data"])
@@ -143,14 +142,13 @@ def _png_block(image: ImageFile, name: str) -> bytes:
     return bytes.fromhex(image.info.get(f"Raw profile type {name}", "").split("\n", 3)[-1])
 
 
-def _read_all_png_text(image: PngImageFile) -> None:
+def _read_all_png_text(image: PngImageFile, stream: IO[bytes]) -> None:
     """Adds the chunks behind the pixels to `info`, which Pillow does only by decoding those."""
-    assert image.fp is not None
-    image.fp.seek(8)
-    chunks = PngStream(image.fp)
+    stream.seek(8)
+    chunks = PngStream(stream)
     chunks.im_info = image.info
     while (chunk := chunks.read())[0] != b"IEND":
         kind, position, length = chunk
         if kind in (b"tEXt", b"zTXt", b"iTXt", b"eXIf"):
             chunks.call(kind, position, length)
-        image.fp.seek(position + length + 4)
+        stream.seek(position + length + 4)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import cv2
@@ -28,6 +29,12 @@ class _Frame:
     detail: float
     pixel_count: int
     picture: Picture | None = None  # rendered only once the frame is chosen
+
+    @cached_property
+    def pattern(self) -> Array:
+        """`glance` with zero mean and unit length."""
+        centred: Array = self.glance - self.glance.mean()
+        return centred / (cv2.norm(centred) or 1)
 
 
 def sample_frames(file: OpenFile, area: int) -> list[Picture]:
@@ -110,19 +117,17 @@ def _glance_at(image: Image.Image) -> _Frame:
 def _most_varied(chosen: list[_Frame], new: _Frame) -> list[_Frame]:
     """`chosen` and `new`, less one frame if two are the same or there are too many."""
     for old in chosen:
-        if _difference(old, new) < _SAME_PICTURE:
+        if cv2.norm(old.glance, new.glance) / _GLANCE_SIDE < _SAME_PICTURE:
             is_better = (new.pixel_count, new.detail) > (old.pixel_count, 1.1 * old.detail)
             return [new if is_better and frame is old else frame for frame in chosen]
     frames = [*chosen, new]
     if len(frames) > MAX_SAMPLED_FRAMES:
-        # Weighing by detail keeps a fade's plain frames from crowding out photos.
-        closest = min(
-            combinations(frames, 2),
-            key=lambda pair: _difference(*pair) * min(frame.detail for frame in pair),
-        )
+        closest = min(combinations(frames, 2), key=lambda pair: _unlikeness(*pair))
         frames.remove(min(closest, key=lambda frame: frame.detail))
     return frames
 
 
-def _difference(first: _Frame, second: _Frame) -> float:
-    return cv2.norm(first.glance, second.glance) / _GLANCE_SIDE
+def _unlikeness(first: _Frame, second: _Frame) -> float:
+    """What keeping both is worth: nothing if one is blank, or the other one faded."""
+    correlation = np.vdot(first.pattern, second.pattern)
+    return float(1 - correlation) * min(first.detail, second.detail, 1)

@@ -1,7 +1,7 @@
 """Lets a library that decodes a file in one call act as a lazy Pillow image."""
 
 from abc import abstractmethod
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from PIL import Image
 from PIL.ImageFile import ImageFile
@@ -21,15 +21,14 @@ class WholeImageFile(ImageFile):
         """The upright picture."""
 
     def _open(self) -> None:
-        assert self.fp is not None
-        self._size = self.read_header(self.fp)
+        self._stream = cast(IO[bytes], self.fp)
+        self._size = self.read_header(self._stream)
         self._mode = "RGB"
 
     def load(self) -> Any:
         if not self._is_decoded:
-            assert self.fp is not None
-            self.fp.seek(0)
-            image = self.decode_whole(self.fp.read())
+            self._stream.seek(0)
+            image = self.decode_whole(self._stream.read())
             image.load()
             self.im, self._mode, self._size = image.im, image.mode, image.size
             self._is_decoded = True

@@ -1,0 +1,107 @@
+import struct
+
+import numpy as np
+import pytest
+
+from descriptors.imaging import Metadata, metadata, read_metadata
+from tests.descriptors.imaging import samples
+from tests.descriptors.imaging.samples import exif, photo, png_chunk, saved, xmp
+
+EXPECTED = Metadata("Été à Kraków", "Studio A, Studio B", "© Studio A", ("quai", "août"))
+XMP = xmp("""
+    <dc:title><rdf:Alt><rdf:li xml:lang="en">Summer</rdf:li>
+        <rdf:li xml:lang="x-default">Été à Kraków</rdf:li></rdf:Alt></dc:title>
+    <dc:creator><rdf:Seq><rdf:li>Studio A</rdf:li><rdf:li>Studio B</rdf:li></rdf:Seq></dc:creator>
+    <dc:rights>© Studio A</dc:rights>
+    <dc:subject><rdf:Bag><rdf:li>quai</rdf:li><rdf:li>août</rdf:li><rdf:li>quai</rdf:li>
+        <rdf:li/></rdf:Bag></dc:subject>""")
+
+
+def iptc(encoding):
+    texts = [(5, EXPECTED.title), (80, "Studio A"), (80, "Studio B"), (116, EXPECTED.copyright)]
+    texts += [(25, word) for word in EXPECTED.keywords]
+    datasets = [(1, 90, b"\x1b%G")] if encoding == "utf-8" else []
+    datasets += [(2, number, text.encode(encoding)) for number, text in texts]
+    return b"".join(struct.pack(">BBBH", 28, *key, len(data)) + data for *key, data in datasets)
+
+
+def with_iptc(jpeg, block):
+    resource = b"8BIM\x04\x04\0\0" + struct.pack(">I", len(block)) + block
+    return samples.with_segment(jpeg, 0xED, b"Photoshop 3.0\0" + resource)
+
+
+def png_ending_with(chunk):
+    data = saved(photo(), "PNG")
+    return data[:-12] + chunk + data[-12:]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP", "AVIF", "TIFF"])
+def test_xmp(kind):
+    assert read_metadata(saved(photo(), kind, xmp=XMP, tiffinfo={700: XMP})) == EXPECTED
+
+
+def test_png_blocks_behind_the_pixels():
+    packet = png_chunk(b"iTXt", b"XML:com.adobe.xmp" + bytes(5) + XMP)
+    digits = png_chunk(
+        b"tEXt", b"Raw profile type iptc\0\niptc\n9\n" + iptc("utf-8").hex().encode()
+    )
+    assert read_metadata(png_ending_with(packet)) == EXPECTED
+    assert read_metadata(png_ending_with(digits)) == EXPECTED
+    assert read_metadata(png_ending_with(png_chunk(b"tEXt", b"Author\0Studio A"))).creator
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_iptc_in_jpeg(encoding):
+    assert read_metadata(with_iptc(saved(photo(), "JPEG"), iptc(encoding))) == EXPECTED
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("number_type", "BI")
+def test_iptc_in_tiff(order, number_type):
+    numbers = np.frombuffer(iptc("utf-8").ljust(200, b"\0"), order + number_type).tolist()
+    tag = (33723, number_type, len(numbers), numbers)
+    data = samples.tiff_of(np.asarray(photo()), byteorder=order, extratags=[tag], metadata=None)
+    assert read_metadata(data) == EXPECTED
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_exif(kind):
+    block = exif(
+        ImageDescription=EXPECTED.title.encode(),
+        Artist="Studio A; Studio B",
+        Copyright=EXPECTED.copyright.encode(),
+        XPKeywords="quai;août\0".encode("utf-16-le"),
+    )
+    found = read_metadata(saved(photo(), kind, exif=block))
+    assert (found.creator, found.keywords) == (EXPECTED.creator, EXPECTED.keywords)
+    if kind != "TIFF":  # Pillow writes a TIFF's text as ASCII
+        assert found == EXPECTED
+
+
+def test_each_field_comes_from_the_best_block_that_has_it():
+    packet = xmp("<dc:title>Harbour</dc:title><dc:creator> </dc:creator>")
+    data = saved(photo(), "JPEG", xmp=packet, exif=exif(Artist="Camera owner"))
+    found = read_metadata(with_iptc(data, iptc("utf-8")))
+    assert (found.title, found.creator) == ("Harbour", EXPECTED.creator)
+
+
+@pytest.mark.parametrize("caption", ["OLYMPUS DIGITAL CAMERA    ", "SONY DSC", "      "])
+def test_camera_placeholder_is_no_title(caption):
+    assert read_metadata(saved(photo(), "JPEG", exif=exif(ImageDescription=caption))) == Metadata()
+
+
+@pytest.mark.parametrize(
+    "packet",
+    [XMP[:300], b'<!DOCTYPE x [<!ENTITY a "b">]>' + xmp("<dc:title>&a;</dc:title>")],
+    ids=["cut", "entities"],
+)
+def test_bad_xmp_leaves_the_other_blocks(packet):
+    data = saved(photo(), "JPEG", xmp=packet, exif=exif(Artist="Studio A"))
+    assert read_metadata(data) == Metadata(creator="Studio A")
+
+
+def test_text_is_one_bounded_line():
+    block = exif(Copyright="<b>A</b>\0\x1b\r\nB", Artist="x" * 9000)
+    found = read_metadata(saved(photo(), "JPEG", exif=block))
+    assert found.copyright == "<b>A</b> B"
+    assert len(found.creator) == metadata.MAX_TEXT_LENGTH
