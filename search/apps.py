@@ -5,3 +5,6 @@ class SearchConfig(AppConfig):
     name = "search"
     verbose_name = "imgsim"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        import search.deletion  # noqa: F401  (connects its receivers)

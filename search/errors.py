@@ -26,10 +26,6 @@ class Conflict(Refusal):
     status = 409
 
 
-class Unprocessable(Refusal):
-    status = 422
-
-
 class Unavailable(Refusal):
     """The same request may succeed a little later."""
 

@@ -8,7 +8,6 @@ the standard library and loky fail every pending call instead.
 import atexit
 import logging
 import os
-import pickle
 import select
 import socket
 import subprocess
@@ -19,12 +18,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.conf import settings
 
 from search.errors import Unavailable
-from search.pool_process import encode
+from search.pool_process import decode, encode
 
 Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
@@ -59,17 +58,19 @@ class Process:
     def alive(self) -> bool:
         return self._child.poll() is None
 
-    def call(self, function: Callable[..., Result], arguments: tuple, seconds: float) -> Result:
+    def call(
+        self, function: Callable[..., Result], arguments: tuple[Any, ...], seconds: float
+    ) -> Result:
         request = encode((function, arguments))
         try:
             reply = self._exchange(request, seconds)
         except BaseException:
             self.stop()  # its late reply must not reach the next caller
             raise
-        succeeded, outcome = pickle.loads(reply)
+        succeeded, outcome = decode(reply)
         if not succeeded:
             raise outcome
-        return outcome
+        return cast(Result, outcome)
 
     def _exchange(self, request: bytes, seconds: float) -> bytes:
         try:
@@ -105,6 +106,7 @@ class Pool:
         self._slow_calls = 0
         self._waiting = {False: 0, True: 0}  # callers in the foreground, by whether they are slow
         self._stopped = False
+        self.warm = False  # whether a process has ever started
 
     def fill(self) -> None:
         """Start every missing process, and wait until they are warm."""
@@ -199,6 +201,7 @@ class Pool:
         except BaseException:
             process.stop()
             raise
+        self.warm = True
         return process
 
 
@@ -207,7 +210,7 @@ _pool_lock = threading.Lock()
 
 
 def _shared_pool(*, serving: bool) -> Pool:
-    global _pool
+    global _pool  # noqa: PLW0603
     with _pool_lock:
         if _pool is None:
             from plugins.tasks import warm_up
@@ -224,11 +227,15 @@ def start() -> None:
 
 @atexit.register
 def stop() -> None:
-    global _pool
+    global _pool  # noqa: PLW0603
     with _pool_lock:
         if _pool is not None:
             _pool.stop()
         _pool = None
+
+
+def is_warm() -> bool:
+    return _pool is not None and _pool.warm
 
 
 def run(function: Callable[..., Result], *arguments: Any) -> Result:

@@ -20,23 +20,27 @@ def serve(channel: Connection) -> None:
 
 def _answer(call: bytes) -> bytes:
     try:
-        function, arguments = pickle.loads(call)
+        function, arguments = decode(call)
         return encode((True, function(*arguments)))
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001  (the caller raises it)
         error.add_note(f"In a pool process:\n{traceback.format_exc()}")
         return encode((False, _portable(error)))
 
 
 def _portable(error: Exception) -> Exception:
     try:
-        pickle.loads(encode(error))
-    except Exception:
+        decode(encode(error))
+    except Exception:  # noqa: BLE001  (unpickling may raise anything)
         return RuntimeError("".join(traceback.format_exception(error)))
     return error
 
 
 def encode(message: Any) -> bytes:
     return pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+
+
+def decode(message: bytes) -> Any:
+    return pickle.loads(message)  # noqa: S301  (only we hold the socket's two ends)
 
 
 def _exit_with_parent() -> None:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.storage import FileSystemStorage
 
 
 class Rendition(StrEnum):
@@ -18,7 +18,7 @@ class Rendition(StrEnum):
         return f"{self}s/{sha256[:2]}/{sha256}"
 
     def read(self, sha256: str) -> bytes:
-        with default_storage.open(self.name_for(sha256)) as file:
+        with pictures.open(self.name_for(sha256)) as file:
             return file.read()
 
 
@@ -28,21 +28,24 @@ class DurableStorage(FileSystemStorage):
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
 
-    def _save(self, name: str, content: File) -> str:
+    def _save(self, name: str, content: "File[bytes]") -> str:
         path = Path(self.path(name))
         _make_folder(path.parent)
         handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
         try:
-            with open(handle, "wb") as file:
+            with os.fdopen(handle, "wb") as file:
                 file.writelines(content.chunks())
                 file.flush()
                 os.fsync(file)
-            os.replace(draft, path)
+            Path(draft).replace(path)
         except BaseException:
-            os.unlink(draft)
+            Path(draft).unlink()
             raise
         _sync_folder(path.parent)
         return name
+
+
+pictures = DurableStorage()
 
 
 def _make_folder(folder: Path) -> None:

@@ -5,9 +5,10 @@ import django.contrib.postgres.indexes
 import django.db.models.deletion
 import django.utils.timezone
 import pgvector.django.vector
-import search.models.base
 from django.conf import settings
 from django.db import migrations, models
+
+import search.models.base
 
 
 class Migration(migrations.Migration):
@@ -271,6 +272,7 @@ class Migration(migrations.Migration):
                         base_field=models.IntegerField(), editable=False, null=True, size=None
                     ),
                 ),
+                ("signatures", models.BinaryField(default=b"")),
                 (
                     "caller",
                     models.ForeignKey(
@@ -307,7 +309,7 @@ class Migration(migrations.Migration):
                 ("actor_name", models.CharField(blank=True)),
                 ("previous_state", models.CharField()),
                 ("state", models.CharField()),
-                ("note", models.TextField(blank=True, max_length=5000)),
+                ("note", models.CharField(blank=True, max_length=5000)),
                 ("subject", models.CharField()),
                 ("work_public_id", models.CharField()),
                 ("work_title", models.CharField(blank=True)),
@@ -520,7 +522,7 @@ class Migration(migrations.Migration):
                         blank=True, help_text="The last day that it covers.", null=True
                     ),
                 ),
-                ("note", models.TextField(blank=True, max_length=5000)),
+                ("note", models.CharField(blank=True, max_length=5000)),
                 (
                     "licensee",
                     models.ForeignKey(

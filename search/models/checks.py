@@ -25,6 +25,7 @@ class Check(StoredPicture):
     decision = models.CharField(choices=Outcome, editable=False)
     # The picture's index words, by which later works find it. Null until a job fills them in.
     words = ArrayField(models.IntegerField(), null=True, editable=False)
+    signatures = models.BinaryField(default=b"")  # int64, one for each word
 
     class Meta:
         constraints = (

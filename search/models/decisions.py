@@ -20,7 +20,7 @@ class Decision(Record):
     actor_name = models.CharField(blank=True)  # blank when the service itself decided
     previous_state = models.CharField()
     state = models.CharField()
-    note = models.TextField(max_length=NOTE_LENGTH, blank=True)
+    note = models.CharField(max_length=NOTE_LENGTH, blank=True)
 
     subject = models.CharField()  # the public id of the match or dispute
     work_public_id = models.CharField()

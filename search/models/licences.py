@@ -17,7 +17,7 @@ class Licence(Record):
         User, models.CASCADE, null=True, blank=True, related_name="licences_held"
     )
     ends_on = models.DateField(null=True, blank=True, help_text="The last day that it covers.")
-    note = models.TextField(max_length=NOTE_LENGTH, blank=True)
+    note = models.CharField(max_length=NOTE_LENGTH, blank=True)
 
     class Meta:
         constraints = (

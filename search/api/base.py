@@ -1,0 +1,98 @@
+"""What all endpoints share."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar, cast
+
+from django.db.models import Model
+from django.http import Http404
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.authentication import SessionAuthentication
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
+from rest_framework.viewsets import GenericViewSet
+
+from descriptors.imaging import UnusableImage
+from descriptors.imaging.limits import MAX_BYTES
+from search.api.authentication import BearerAuthentication
+from search.api.errors import ErrorSerializer
+from search.errors import Refusal
+from search.models import User
+from search.storage import Rendition
+
+Row = TypeVar("Row", bound=Model)
+
+FORM_BYTES = 2**20  # room for the fields beside the images
+RENDITION_PATH = f"(?P<rendition>{'|'.join(Rendition)})"
+
+picture_schema = extend_schema(
+    parameters=[OpenApiParameter("rendition", str, "path", enum=[str(one) for one in Rendition])],
+    responses={(200, "image/*"): OpenApiTypes.BINARY},
+)
+
+
+class Schema(AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> Any:
+        """Adds the error shape to every operation."""
+        operation = super().get_operation(*args, **kwargs)
+        if operation:
+            error = self.resolve_serializer(ErrorSerializer, "response").ref
+            for statuses, meaning in ("4XX", "Refused"), ("503", "Try again after Retry-After"):
+                content = {"application/json": {"schema": error}}
+                operation["responses"][statuses] = {"description": meaning, "content": content}
+        return operation
+
+
+class IgnoreAccept(DefaultContentNegotiation):
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
+
+
+class Endpoint(APIView):
+    # The pages' scripts and <img> tags come with a session.
+    authentication_classes = [BearerAuthentication, SessionAuthentication]
+    content_negotiation_class: Any = IgnoreAccept
+    schema = Schema()
+    images_per_request = 1
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """Refuse an oversized body by its header, before anything reads it."""
+        length = request.META.get("CONTENT_LENGTH", "")
+        if not length and "HTTP_TRANSFER_ENCODING" in request.META:
+            raise Refusal("length_required", "Send a Content-Length header, not a chunked body.")
+        if length.isdecimal() and int(length) > self.images_per_request * MAX_BYTES + FORM_BYTES:
+            message = f"An image may have at most {MAX_BYTES // 2**20} MiB."
+            raise UnusableImage("too_many_bytes", message)
+        super().initial(request, *args, **kwargs)
+
+    def read(self, fields: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
+        """The request's fields, validated."""
+        serializer = fields(data=self.request.data, context={"user": self.user}, **options)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+
+class Resource(Endpoint, GenericViewSet[Row]):
+    """Rows that the user sees, by their public ids."""
+
+    lookup_field = "public_id"
+    lookup_url_kwarg = "id"
+    lookup_value_regex = r"[\w-]+"
+
+    def get_object(self) -> Row:
+        """Another's row gets the same answer as a missing one."""
+        rows = self.get_queryset()
+        if row := rows.filter(public_id=self.kwargs["id"]).first():
+            return row
+        raise Http404(f"There is no such {rows.model._meta.verbose_name}.")

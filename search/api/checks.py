@@ -1,0 +1,100 @@
+"""checks/"""
+
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from search import visibility
+from search.api.base import RENDITION_PATH, Resource, picture_schema
+from search.api.fields import ImageInput, ResultSerializer, external_id_field
+from search.api.filters import PictureFilter
+from search.check import check_picture
+from search.flagging import Ruling
+from search.models import Check, Outcome
+from search.models.checks import URL_LENGTH
+from search.pictures import picture_response
+from search.results import describe_hit
+
+
+class CheckInput(ImageInput):
+    source_url = serializers.CharField(
+        max_length=URL_LENGTH, required=False, allow_blank=True, help_text="Where it was found."
+    )
+    external_id = external_id_field("Your own name for the check, which makes it safe to retry.")
+
+
+class CheckSerializer(serializers.Serializer[Check]):
+    id = serializers.CharField()
+    external_id = serializers.CharField(allow_null=True)
+    decision = serializers.ChoiceField(Outcome.choices)
+    source_url = serializers.CharField(allow_blank=True)
+    site = serializers.CharField()
+    sha256 = serializers.CharField()
+    too_little_detail = serializers.BooleanField()
+    created_at = serializers.DateTimeField()
+
+    def to_representation(self, instance: Check) -> dict[str, Any]:
+        """By hand, since building the fields would slow every check."""
+        named = ("external_id", "decision", "source_url", "site", "sha256", "too_little_detail")
+        described = {name: getattr(instance, name) for name in (*named, "created_at")}
+        return {"id": instance.public_id, **described}
+
+
+class RulingSerializer(ResultSerializer):
+    match = serializers.CharField(allow_null=True, help_text="The id of the match it flagged.")
+    decision = serializers.ChoiceField(Outcome.choices)
+    ground = serializers.CharField(help_text="Why, such as `copy`, `licensed` or `dismissed`.")
+
+
+class CheckedSerializer(CheckSerializer):
+    results = RulingSerializer(many=True)
+
+
+class CheckFilter(PictureFilter):
+    decision = django_filters.ChoiceFilter(choices=Outcome.choices)
+    site = django_filters.CharFilter()
+
+
+class CheckViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Check]):
+    """Pictures that were checked against the works."""
+
+    queryset = Check.objects.none()
+    serializer_class = CheckSerializer
+    filterset_class = CheckFilter
+
+    def get_queryset(self) -> QuerySet[Check]:
+        return visibility.checks_for(self.user).defer("words", "signatures")
+
+    @extend_schema(
+        request={"multipart/form-data": CheckInput},
+        responses={201: CheckedSerializer, 200: CheckedSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Decide whether a picture may be used. It is stored, and its matches are flagged.
+
+        A known `external_id` answers 200 for the same bytes, and 409 for others.
+        """
+        checked = check_picture(self.user, **self.read(CheckInput))
+        reply = CheckSerializer().to_representation(checked.check)
+        reply["results"] = [self._describe(ruling) for ruling in checked.rulings]
+        return Response(reply, 201 if checked.created else 200)
+
+    @picture_schema
+    @action(detail=True, url_path=RENDITION_PATH)
+    def picture(self, request: Request, rendition: str, **_: str) -> FileResponse:
+        """The checked picture."""
+        return picture_response(self.get_object(), rendition)
+
+    def _describe(self, ruling: Ruling) -> dict[str, Any]:
+        return describe_hit(self.user, ruling.hit) | {
+            "match": ruling.match and ruling.match.public_id,
+            "decision": ruling.decision,
+            "ground": ruling.ground,
+        }

@@ -1,0 +1,98 @@
+"""Every error is {"code", "message"}, with "problems" too when particular fields are at fault."""
+
+import errno
+import logging
+from typing import Any
+
+import psycopg
+from django import db
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.http import Http404, UnreadablePostError
+from procrastinate.exceptions import ConnectorException
+from rest_framework import exceptions, serializers
+from rest_framework.response import Response
+
+from descriptors.imaging import UnusableImage
+from plugins.contracts import PluginError
+from search.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+RETRY_AFTER_SECONDS = 2
+IMAGE_STATUSES = {
+    "empty_file": 400,
+    "unsupported_format": 415,
+    "too_many_bytes": 413,
+    "too_many_pixels": 413,
+    "too_many_frames": 413,
+}
+DATABASE_FAULTS = (
+    db.OperationalError,
+    db.InterfaceError,
+    psycopg.OperationalError,
+    ConnectorException,
+)
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(help_text="Stable, for programs.")
+    message = serializers.CharField(help_text="Names the cause, for people.")
+    problems = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="By field, with code `invalid`."
+    )
+
+
+def error_response(status: int, code: str, message: str, **more: Any) -> Response:
+    headers = {"Retry-After": str(RETRY_AFTER_SECONDS)} if status == 503 else None
+    return Response({"code": code, "message": message, **more}, status, headers=headers)
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
+    match error:
+        case Refusal():
+            return error_response(error.status, error.code, error.message)
+        case UnusableImage():
+            return error_response(IMAGE_STATUSES.get(error.code, 422), error.code, error.message)
+        case PluginError():
+            return error_response(400, "unusable_plugin", str(error))
+        case exceptions.APIException():
+            return _from_framework(error)
+        case Http404():
+            return error_response(404, "not_found", str(error) or "There is no such record.")
+        case RequestDataTooBig():
+            return error_response(413, "too_many_bytes", "The request's text fields are too long.")
+        case SuspiciousOperation() | UnreadablePostError():
+            return error_response(400, "parse_error", f"The request cannot be read: {error}")
+    return _from_fault(error)
+
+
+def _from_framework(error: exceptions.APIException) -> Response:
+    if isinstance(error, exceptions.ValidationError):
+        details = serializers.as_serializer_error(error)
+        problems = {name: _first_message(detail) for name, detail in details.items()}
+        message = " ".join(f"{name}: {problem}" for name, problem in problems.items())
+        return error_response(400, "invalid", message, problems=problems)
+    response = error_response(error.status_code, str(error.get_codes()), str(error.detail))
+    if challenge := getattr(error, "auth_header", None):
+        response["WWW-Authenticate"] = challenge
+    if wait := getattr(error, "wait", None):
+        response["Retry-After"] = str(wait)
+    return response
+
+
+def _first_message(detail: Any) -> str:
+    while not isinstance(detail, str):
+        detail = next(iter(detail.values() if isinstance(detail, dict) else detail))
+    return str(detail)
+
+
+def _from_fault(error: Exception) -> Response:
+    disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if disk_full or isinstance(error.__cause__, psycopg.errors.DiskFull):
+        logger.error("The disk is full: %s", error)
+        return error_response(503, "disk_full", "The service's disk is full.")
+    if isinstance(error, DATABASE_FAULTS):
+        logger.error("The database is unavailable: %s", error)
+        return error_response(503, "database_unavailable", "The database is unavailable.")
+    logger.error("A request failed.", exc_info=error)
+    return error_response(500, "internal_error", "The service failed. Its log has the cause.")

@@ -1,0 +1,122 @@
+"""matches/ and their decisions."""
+
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from search import visibility
+from search.api.base import RENDITION_PATH, Resource, picture_schema
+from search.api.fields import EvidenceSerializer, RecordSerializer, WorkSummarySerializer
+from search.api.filters import DatedFilter
+from search.decide import decide_match
+from search.models import Decision, Match, MatchState, Verdict
+from search.models.decisions import NOTE_LENGTH
+from search.pictures import picture_response
+from search.results import describe_work
+
+
+class CheckSummarySerializer(serializers.Serializer[Any]):
+    id = serializers.CharField(source="public_id")
+    external_id = serializers.CharField(
+        required=False, allow_null=True, help_text="Left out for another caller's check."
+    )
+    source_url = serializers.CharField(allow_blank=True)
+    created_at = serializers.DateTimeField()
+
+
+class MatchSerializer(RecordSerializer):
+    """One work in one picture on one site."""
+
+    work = serializers.SerializerMethodField()
+    check = serializers.SerializerMethodField(help_text="The first of its checks that you see.")
+    evidence = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Match
+        fields = [
+            *("id", "work", "check", "site", "sha256"),
+            *("verdict", "score", "state", "version", "evidence"),
+        ]
+
+    @extend_schema_field(WorkSummarySerializer)
+    def get_work(self, match: Match) -> dict[str, Any]:
+        return describe_work(self.context["user"], match.work)
+
+    @extend_schema_field(CheckSummarySerializer)
+    def get_check(self, match: Match) -> dict[str, Any]:
+        check = visibility.first_check(match)
+        described = CheckSummarySerializer().to_representation(check)
+        if not visibility.sees_check(self.context["user"], check):
+            del described["external_id"]
+        return described
+
+    @extend_schema_field(EvidenceSerializer)
+    def get_evidence(self, match: Match) -> Any:
+        return match.evidence
+
+
+class DecisionInput(serializers.Serializer[Any]):
+    state = serializers.ChoiceField(MatchState.choices)
+    version = serializers.IntegerField(
+        min_value=0, help_text="The match's, as you saw it. If it has changed, the answer is 409."
+    )
+    note = serializers.CharField(max_length=NOTE_LENGTH, required=False, allow_blank=True)
+
+
+class DecisionSerializer(RecordSerializer):
+    by = serializers.CharField(source="actor_name", allow_blank=True)
+    previous_state = serializers.ChoiceField(MatchState.choices)
+    state = serializers.ChoiceField(MatchState.choices)
+
+    class Meta:
+        model = Decision
+        fields = ["id", "previous_state", "state", "by", "note", "created_at"]
+
+
+class MatchFilter(DatedFilter):
+    state = django_filters.ChoiceFilter(choices=MatchState.choices)
+    verdict = django_filters.ChoiceFilter(choices=Verdict.choices)
+    site = django_filters.CharFilter()
+    work = django_filters.CharFilter("work__public_id")
+    check = django_filters.CharFilter("checks__public_id")
+
+
+class MatchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Match]):
+    """The copies that checks have flagged."""
+
+    queryset = Match.objects.none()
+    serializer_class = MatchSerializer
+    filterset_class = MatchFilter
+
+    def get_queryset(self) -> QuerySet[Match]:
+        return visibility.matches_with_checks_for(self.user)
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"user": self.user}
+
+    @extend_schema(responses=DecisionSerializer(many=True))
+    @action(detail=True, filterset_class=None)
+    def decisions(self, request: Request, **_: str) -> Response:
+        """The match's decisions, the latest first."""
+        page = self.paginate_queryset(visibility.decisions_for(self.user, self.get_object()))
+        return self.get_paginated_response(DecisionSerializer(page, many=True).data)
+
+    @extend_schema(request=DecisionInput, responses={201: DecisionSerializer})
+    @decisions.mapping.post
+    def decide(self, request: Request, **_: str) -> Response:
+        """Confirm, dismiss or license the match. The state `open` reverses a decision."""
+        decision = decide_match(self.user, self.get_object(), **self.read(DecisionInput))
+        return Response(DecisionSerializer(decision).data, 201)
+
+    @picture_schema
+    @action(detail=True, url_path=RENDITION_PATH)
+    def picture(self, request: Request, rendition: str, **_: str) -> FileResponse:
+        """The checked picture."""
+        return picture_response(visibility.first_check(self.get_object()), rendition)

@@ -1,0 +1,27 @@
+from django.urls import path, re_path
+from rest_framework.routers import SimpleRouter
+
+from search.api.checks import CheckViewSet
+from search.api.licences import LicenceViewSet
+from search.api.matches import MatchViewSet
+from search.api.search import CompareView, SearchView
+from search.api.service import HealthView, NoSuchEndpoint, PluginsView
+from search.api.tokens import TokenViewSet
+from search.api.works import WorkViewSet
+
+router = SimpleRouter()
+router.register("checks", CheckViewSet)
+router.register("works", WorkViewSet)
+router.register("matches", MatchViewSet)
+router.register("licences", LicenceViewSet)
+router.register("tokens", TokenViewSet)
+
+app_name = "api"
+urlpatterns = [
+    path("search/", SearchView.as_view(), name="search"),
+    *router.urls,
+    path("compare/", CompareView.as_view(), name="compare"),
+    path("health/", HealthView.as_view(), name="health"),
+    path("plugins/", PluginsView.as_view(), name="plugins"),
+    re_path("", NoSuchEndpoint.as_view()),  # keep it last
+]

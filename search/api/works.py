@@ -1,0 +1,109 @@
+"""works/"""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from search import visibility
+from search.api.base import RENDITION_PATH, Resource, picture_schema
+from search.api.fields import PICTURE_FIELDS, ImageInput, RecordSerializer, external_id_field
+from search.api.filters import PictureFilter
+from search.deletion import delete_work
+from search.errors import Forbidden
+from search.models import Work
+from search.models.works import TEXT_LENGTH
+from search.pictures import picture_response
+from search.register import edit_work, register
+
+
+class KeywordsField(serializers.ListField):
+    """A list, or one text with commas between the keywords."""
+
+    child = serializers.CharField(allow_blank=True)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        given = super().to_internal_value([data] if isinstance(data, str) else data)
+        keywords = (keyword.strip() for text in given for keyword in text.split(","))
+        return list(dict.fromkeys(filter(None, keywords)))
+
+
+class WorkDetails(serializers.Serializer[Any]):
+    external_id = external_id_field("Your own name for the work, unique among your works.")
+    title = serializers.CharField(max_length=TEXT_LENGTH, required=False, allow_blank=True)
+    creator = serializers.CharField(max_length=TEXT_LENGTH, required=False, allow_blank=True)
+    copyright = serializers.CharField(max_length=TEXT_LENGTH, required=False, allow_blank=True)
+    keywords = KeywordsField(required=False)
+
+
+class WorkInput(ImageInput, WorkDetails):
+    pass
+
+
+class WorkSerializer(RecordSerializer):
+    owner = serializers.CharField(source="owner.username")
+
+    class Meta:
+        model = Work
+        fields = [
+            *("id", "external_id", "owner", "title", "creator", "copyright", "keywords"),
+            *("file_name", *PICTURE_FIELDS, "created_at"),
+        ]
+
+
+class WorkViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Work]):
+    """Registered photos."""
+
+    queryset = Work.objects.none()
+    serializer_class = WorkSerializer
+    filterset_class = PictureFilter
+
+    def get_queryset(self) -> QuerySet[Work]:
+        return visibility.works_for(self.user).select_related("owner").defer("words")
+
+    @extend_schema(
+        request={"multipart/form-data": WorkInput},
+        responses={201: WorkSerializer, 200: WorkSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Register a work. Blank fields are filled from the file's own metadata.
+
+        A known `external_id` answers 200 for the same bytes, and 409 for others.
+        """
+        work, created = register(self.user, **self.read(WorkInput))
+        return Response(WorkSerializer(work).data, 201 if created else 200)
+
+    @extend_schema(request=WorkDetails)
+    def partial_update(self, request: Request, **_: str) -> Response:
+        """Change a work's details. Its picture never changes."""
+        work = self._own_work()
+        edit_work(work, **self.read(WorkDetails, partial=True))
+        return Response(WorkSerializer(work).data)
+
+    def destroy(self, request: Request, **_: str) -> Response:
+        """Delete a work with its files, features and matches."""
+        delete_work(self._own_work())
+        return Response(status=204)
+
+    @extend_schema(responses=inline_serializer("Count", {"count": serializers.IntegerField()}))
+    @action(detail=False)
+    def count(self, request: Request) -> Response:
+        """How many works the list would hold."""
+        return Response({"count": self.filter_queryset(self.get_queryset()).count()})
+
+    @picture_schema
+    @action(detail=True, url_path=RENDITION_PATH)
+    def picture(self, request: Request, rendition: str, **_: str) -> FileResponse:
+        """The work's picture. Previews and thumbnails are JPEG with no metadata."""
+        return picture_response(self.get_object(), rendition)
+
+    def _own_work(self) -> Work:
+        work = self.get_object()
+        if not visibility.may_change(self.user, work):
+            raise Forbidden("Only its owner may change or delete a work.")
+        return work

@@ -1,0 +1,58 @@
+"""Deleting works, checks and accounts.
+
+The clean-up hangs on Django's delete signals, so it happens by every route: the functions here, a
+queryset, a cascade or the admin panel. Its imports wait until then, as they load OpenCV.
+"""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_delete, pre_delete
+from django.dispatch import receiver
+
+from search.models import Check, Dispute, DisputeState, Match, User, Work
+
+
+def delete_work(work: Work) -> None:
+    """Its features, postings, matches, licences and unshared files go too. Decisions stay."""
+    with transaction.atomic():
+        # The lock keeps a check from adding a match after Django has listed what to delete.
+        for locked in Work.objects.select_for_update().filter(pk=work.pk):
+            locked.delete()
+
+
+def delete_account(user: User) -> None:
+    """Its works, checks and tokens go too. Decisions stay, with its name."""
+    with transaction.atomic():
+        for locked in User.objects.select_for_update().filter(pk=user.pk):
+            list(locked.works.select_for_update().values_list("pk"))
+            locked.delete()
+
+
+@receiver(pre_delete, sender=Work)
+def _delete_postings(instance: Work, **_: Any) -> None:
+    from search import postings
+
+    postings.delete(instance)
+
+
+@receiver(post_delete, sender=Work)
+@receiver(post_delete, sender=Check)
+def _release_files(instance: Work | Check, **_: Any) -> None:
+    from search import files
+
+    # Robust, because the row is gone whatever happens to its files.
+    transaction.on_commit(lambda: files.release(instance.sha256), robust=True)
+
+
+@receiver(post_delete, sender=Check)
+def _delete_unseen_matches(instance: Check, **_: Any) -> None:
+    Match.objects.filter(sha256=instance.sha256, site=instance.site, sightings=None).delete()
+
+
+@receiver(post_delete, sender=Dispute)
+def _end_dispute(instance: Dispute, **_: Any) -> None:
+    from search import disputes
+
+    if instance.state == DisputeState.OPEN:
+        disputes.update_standing(instance.work_id)

@@ -1,0 +1,116 @@
+"""Turns a check's results into matches, and rules on each of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from descriptors.copies.evidence import Evidence
+
+from search import decide, licences, signals
+from search.copies import Hit
+from search.models import Check, Match, MatchState, Outcome, Sighting, Standing, Verdict, Work
+
+
+@dataclass(frozen=True)
+class Ruling:
+    hit: Hit
+    match: Match | None
+    decision: Outcome
+    ground: str  # see `rule`
+
+
+def rule(
+    *, verdict: str, standing: str, own: bool, licensed: bool, state: str, confirmed: bool
+) -> tuple[Outcome, str]:
+    """The decision for one result, and its ground.
+
+    `state` is that of the match on this site. `confirmed` is about this picture on any site.
+    """
+    if own:
+        return Outcome.ALLOW, "own_work"
+    if licensed or state == MatchState.LICENSED:
+        return Outcome.ALLOW, "licensed"
+    if state == MatchState.DISMISSED:
+        return Outcome.ALLOW, "dismissed"
+    if confirmed:
+        return Outcome.BLOCK, "confirmed"
+    if verdict == Verdict.UNCERTAIN:
+        return Outcome.REVIEW, "uncertain"
+    if standing != Standing.CLEAR:
+        return Outcome.REVIEW, "disputed"
+    return Outcome.BLOCK, "copy"
+
+
+def flag(check: Check, hits: Sequence[Hit], scope: int | None) -> list[Ruling]:
+    """Record the check's matches. The caller holds the picture's lock, and has saved the check.
+
+    `scope` is the owner whose works were searched, or None for everyone's.
+    """
+    earlier = list(Match.objects.raw(_EARLIER_MATCHES, [check.sha256, check.site]))
+    confirmed = _confirmed(earlier, scope)
+    # A confirmed match stands even if the search no longer finds it.
+    results = {hit.work.pk: hit for hit in hits if hit.evidence.verdict in Verdict.values}
+    for work_id, match in confirmed.items():
+        results.setdefault(work_id, Hit(match.work, Evidence(**match.evidence)))
+    flagged = [hit for hit in results.values() if hit.work.standing != Standing.REJECTED]
+    licensed = licences.licensed_works(check, [hit.work for hit in flagged]) if flagged else set()
+    here = {match.work_id: match for match in earlier if match.site == check.site}
+
+    rulings = {hit.work.pk: _unflagged(hit) for hit in hits}
+    for hit in flagged:
+        work = hit.work
+        match = _match_for(check, hit, here.get(work.pk), work.pk in licensed)
+        decision, ground = rule(
+            verdict=hit.evidence.verdict,
+            standing=work.standing,
+            own=work.owner_id == check.caller_id,
+            licensed=work.pk in licensed,
+            state=match.state,
+            confirmed=work.pk in confirmed,
+        )
+        rulings[work.pk] = Ruling(hit, match, decision, ground)
+    return list(rulings.values())
+
+
+# Plain SQL, since every check runs it and the ORM takes longer than the database does.
+_EARLIER_MATCHES = """
+    SELECT * FROM search_match WHERE sha256 = %s AND (site = %s OR state = 'confirmed')
+    ORDER BY id FOR NO KEY UPDATE
+"""
+
+
+def _confirmed(matches: list[Match], scope: int | None) -> dict[int, Match]:
+    """By work. An owner's own confirmation counts only while the work is beyond dispute."""
+    candidates = [match for match in matches if match.state == MatchState.CONFIRMED]
+    works = Work.objects.in_bulk({match.work_id for match in candidates}) if candidates else {}
+    confirmed = {}
+    for match in candidates:
+        match.work = work = works[match.work_id]
+        if scope in (None, work.owner_id) and (match.reviewed or work.standing == Standing.CLEAR):
+            confirmed[work.pk] = match
+    return confirmed
+
+
+def _unflagged(hit: Hit) -> Ruling:
+    ground = "rejected_work" if hit.evidence.verdict in Verdict.values else "no_copy"
+    return Ruling(hit, None, Outcome.ALLOW, ground)
+
+
+def _match_for(check: Check, hit: Hit, match: Match | None, licensed: bool) -> Match:
+    is_new = match is None
+    if match is None:
+        match = Match.objects.create(
+            work=hit.work,
+            sha256=check.sha256,
+            site=check.site,
+            verdict=hit.evidence.verdict,
+            score=hit.evidence.score,
+            evidence=hit.evidence.as_dict(),
+            state=MatchState.LICENSED if licensed else MatchState.OPEN,
+            by_licence=licensed,
+        )
+    Sighting.objects.bulk_create([Sighting(match=match, seen_in=check)], ignore_conflicts=True)
+    if is_new:
+        signals.match_created.send(Match, match=match)
+    elif match.by_licence and not licensed:
+        decide.change_state(match, MatchState.OPEN, None, "Seen again with no licence in force.")
+    return match

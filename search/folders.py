@@ -1,0 +1,95 @@
+"""Registers files from the disk on all cores."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+
+from django.conf import settings
+from django.db import Error
+
+from descriptors.imaging import UnusableImage
+from search import text
+from search.errors import Conflict, Refusal
+from search.models import User
+from search.models.base import EXTERNAL_ID_LENGTH
+from search.register import register
+from search.uploads import Upload
+
+HASH_SUFFIX_LENGTH = 12
+
+
+class Status(StrEnum):
+    ADDED = "added"
+    KNOWN = "already registered"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    external_id: str
+    in_folder: bool  # folders hold sidecars and notes too, and that is no failure
+
+
+@dataclass(frozen=True)
+class Report:
+    path: Path
+    status: Status
+    reason: str = ""
+
+
+def list_files(paths: Sequence[Path]) -> list[Entry]:
+    """A file's external id is its path from the named folder on, or its name if it was named."""
+    entries = []
+    for path in paths:
+        top = Path(os.path.abspath(path)).name  # noqa: PTH100  (a link keeps its own name)
+        if not path.is_dir():
+            entries.append(Entry(path, top, in_folder=False))
+        entries += [
+            Entry(file, Path(top, file.relative_to(path)).as_posix(), in_folder=True)
+            for file in _visible_files(path)
+        ]
+    return entries
+
+
+def register_files(owner: User, entries: Sequence[Entry]) -> Iterator[Report]:
+    """A report for each entry, in order. One bad file does not stop the rest."""
+    # Twice the processes, so that they stay busy while other threads wait for the disk.
+    threads = ThreadPoolExecutor(2 * settings.IMGSIM_PROCESSES)
+    try:
+        yield from threads.map(partial(_register_file, owner), entries)
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from filter(Path.is_file, files)
+
+
+def _register_file(owner: User, entry: Entry) -> Report:
+    try:
+        created = _register(owner, entry)
+    except UnusableImage as error:
+        skipped = entry.in_folder and error.code == "unsupported_format"
+        return Report(entry.path, Status.SKIPPED if skipped else Status.FAILED, error.message)
+    except (Refusal, OSError, Error) as error:
+        return Report(entry.path, Status.FAILED, str(error))
+    return Report(entry.path, Status.ADDED if created else Status.KNOWN)
+
+
+def _register(owner: User, entry: Entry) -> bool:
+    image = Upload.from_path(entry.path, entry.path.name)
+    external_id = text.storable(entry.external_id, EXTERNAL_ID_LENGTH - HASH_SUFFIX_LENGTH - 1)
+    try:
+        return register(owner, image, external_id=external_id)[1]
+    except Conflict:  # an edited file, or another camera's IMG_0001.JPG: keep both
+        external_id += f"#{image.sha256[:HASH_SUFFIX_LENGTH]}"
+        return register(owner, image, external_id=external_id)[1]

@@ -1,0 +1,8 @@
+"""Background jobs. Each is safe to run twice.
+
+Every command imports this package, so a job imports its use case only when it runs.
+"""
+
+from search.jobs import checks, upkeep, works
+
+__all__ = ["checks", "upkeep", "works"]

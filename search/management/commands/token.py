@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from search.management.base import ProductCommand
+from search.models import Role
+from search.tokens import create_token
+
+
+class Command(ProductCommand):
+    help = "Print a new API token, creating the account if it is missing."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", help="the account's name")
+        parser.add_argument("--role", choices=Role.values, help="of a new account (holder)")
+
+    def handle(self, *, name: str, role: str | None, **options: Any) -> None:
+        user = self.account(name, role or Role.HOLDER)
+        if role and role != user.role:
+            raise CommandError(
+                f"{name} already has the role {user.role}. Change that in the admin panel."
+            )
+        if not user.is_active:
+            raise CommandError(f"The account {name} is switched off.")
+        self.stdout.write(create_token(user, "Command line")[1])

@@ -1,0 +1,107 @@
+"""Who may see and do what. Every interface asks here.
+
+Registering a photo proves nothing, so it must not let anyone watch the real author: an owner
+learns of other people's checks only when a reviewer has confirmed the match.
+
+Whoever sees a work or a check sees its picture. Whoever sees a match sees the checked picture,
+but the work's only if they see the work.
+"""
+
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+
+from search.models import (
+    Check,
+    Decision,
+    Licence,
+    Match,
+    MatchState,
+    Role,
+    Sighting,
+    User,
+    Verdict,
+    Work,
+)
+
+
+def search_scope(user: User, mode: str) -> int | None:
+    """The owner whose works `user` searches in this mode, or None for everyone's."""
+    everyone = user.is_reviewer or (user.role == Role.INTEGRATION and mode == "copy")
+    return None if everyone else user.pk
+
+
+def sees_work(user: User, work: Work) -> bool:
+    """If not, a result or a match gives only the work's id, title and creator."""
+    return user.is_reviewer or work.owner_id == user.pk
+
+
+def sees_result(user: User, work: Work, verdict: str) -> bool:
+    return sees_work(user, work) or (user.role == Role.INTEGRATION and verdict in Verdict.values)
+
+
+def works_for(user: User) -> QuerySet[Work]:
+    return Work.objects.all() if user.is_reviewer else Work.objects.filter(owner=user)
+
+
+def checks_for(user: User) -> QuerySet[Check]:
+    return Check.objects.all() if user.is_reviewer else Check.objects.filter(caller=user)
+
+
+def licences_for(user: User) -> QuerySet[Licence]:
+    return Licence.objects.all() if user.is_reviewer else Licence.objects.filter(owner=user)
+
+
+def matches_for(user: User) -> QuerySet[Match]:
+    if user.is_reviewer:
+        return Match.objects.all()
+    matches = Match.objects.filter(Exists(sightings_for(user).filter(match=OuterRef("pk"))))
+    return matches.filter(work__owner=user) if user.role == Role.HOLDER else matches
+
+
+def matches_with_checks_for(user: User) -> QuerySet[Match]:
+    """`matches_for`, ready for `first_check` and with their works, in two queries a page."""
+    sightings = sightings_for(user).select_related("seen_in")
+    sightings = sightings.defer("seen_in__words", "seen_in__signatures")
+    first = Prefetch("sightings", sightings.order_by("pk")[:1], to_attr="first_sightings")
+    return matches_for(user).select_related("work").prefetch_related(first)
+
+
+def first_check(match: Match) -> Check:
+    """The earliest that the user sees, for a match from `matches_with_checks_for`."""
+    check: Check = vars(match)["first_sightings"][0].seen_in
+    return check
+
+
+def sightings_for(user: User) -> QuerySet[Sighting]:
+    """One match may have been seen by several callers, who must not learn of each other."""
+    if user.is_reviewer:
+        return Sighting.objects.all()
+    released = Q(match__work__owner=user, match__state=MatchState.CONFIRMED, match__reviewed=True)
+    return Sighting.objects.filter(
+        Q(seen_in__caller=user) | (released & ~Q(seen_in__caller__role=Role.HOLDER))
+    )
+
+
+def decisions_for(user: User, match: Match) -> QuerySet[Decision]:
+    """Of a match that `user` sees. The names and notes are for reviewers and the work's owner."""
+    return match.decisions.all() if sees_work(user, match.work) else match.decisions.none()
+
+
+def sees_check(user: User, check: Check) -> bool:
+    """If not, a match gives only where and when the picture was seen."""
+    return user.is_reviewer or check.caller_id == user.pk
+
+
+def may_change(user: User, owned: Work | Licence) -> bool:
+    return user.is_superuser or owned.owner_id == user.pk
+
+
+def may_license(user: User) -> bool:
+    return user.role != Role.INTEGRATION
+
+
+def may_decide(user: User, match: Match) -> bool:
+    if user.is_reviewer:
+        return True
+    overruled = match.reviewed and match.state == MatchState.DISMISSED
+    owns = user.role == Role.HOLDER and match.work.owner_id == user.pk
+    return owns and not overruled and match.checks.filter(caller=user).exists()
