@@ -1,16 +1,14 @@
 """Install PostgreSQL and pgvector from conda-forge."""
 
-import os
 import shutil
+import subprocess
 import sys
-import tempfile
 from pathlib import Path
+from typing import BinaryIO
 
 from imgsim_site.errors import StartupError
 from imgsim_site.home import make_passable
 from imgsim_site.locks import locked
-
-PACKAGES = ("postgresql 18.*", "pgvector >=0.8")
 
 
 def install(prefix: Path) -> None:
@@ -19,19 +17,15 @@ def install(prefix: Path) -> None:
         return
     if not prefix.parent.exists():
         make_passable(prefix.parent)
-    with locked(prefix.with_name(f"{prefix.name}.lock")):
+    with locked(prefix.with_name(f"{prefix.name}.lock")) as lock:
         if _is_installed(prefix):
             return
         _clear(prefix)
         sys.stderr.write("Installing PostgreSQL and pgvector from conda-forge (once).\n")
-        umask = os.umask(0o022)  # Under root, another account runs these programs.
-        try:
-            prefix.mkdir(exist_ok=True)
-            prefix.chmod(0o755)
-            _marker(prefix).write_text("")
-            _download(prefix)
-        finally:
-            os.umask(umask)
+        prefix.mkdir(exist_ok=True)
+        prefix.chmod(0o755)
+        _marker(prefix).touch()
+        _download(prefix, lock)
         _marker(prefix).write_bytes(bytes(prefix))
 
 
@@ -56,27 +50,17 @@ def _clear(prefix: Path) -> None:
         )
 
 
-def _download(prefix: Path) -> None:
-    import asyncio
-
-    import rattler
-
-    async def solve_and_install(cache: Path) -> None:
-        records = await rattler.solve(
-            ["conda-forge"],
-            PACKAGES,
-            gateway=rattler.Gateway(cache_dir=cache / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(
-            records, prefix, cache_dir=cache / "packages", show_progress=sys.stderr.isatty()
-        )
-
-    try:
-        with tempfile.TemporaryDirectory(dir=prefix.parent) as cache:
-            asyncio.run(solve_and_install(Path(cache)))
-    except Exception as error:  # rattler's errors share no narrower base class.
+def _download(prefix: Path, lock: BinaryIO) -> None:
+    download = subprocess.run(
+        [sys.executable, "-P", "-m", "imgsim_site.postgres.download", prefix],
+        capture_output=True,
+        text=True,
+        umask=0o022,  # Under root, another account runs these programs.
+        pass_fds=[lock.fileno()],  # If we are killed, the next install waits for this one.
+        check=False,
+    )
+    if download.returncode:
         raise StartupError(
-            f"Could not install PostgreSQL from conda-forge: {error}\n"
+            f"Could not install PostgreSQL from conda-forge: {download.stderr.strip()}\n"
             "Check the network and try again, or set DATABASE_URL to a server that has pgvector."
-        ) from error
+        )

@@ -1,6 +1,5 @@
 """Share the embedded server among the commands that run on one home."""
 
-import os
 import subprocess
 import sys
 import time
@@ -21,7 +20,6 @@ MAX_LOG_BYTES = 10_000_000
 @contextmanager
 def running(cluster: Cluster) -> Iterator[None]:
     """Keep the server up inside the block. It stops when its last user leaves."""
-    process = os.getpid()
     try:
         with locked(cluster.lock("users"), shared=True):
             with locked(cluster.lock("setup")):
@@ -31,8 +29,7 @@ def running(cluster: Cluster) -> Iterator[None]:
             _wait_until_ready(cluster)
             yield
     finally:
-        if os.getpid() == process:  # A forked web process unwinds through here too.
-            _wait_if_stopping(cluster)
+        _wait_if_stopping(cluster)
 
 
 def ensure_keeper(cluster: Cluster) -> None:

@@ -22,6 +22,7 @@ HOUR = 3600
 
 def start() -> None:
     """Start threads that end with the process. A job that this cuts short is run again."""
+    _announce()
     threading.Thread(target=_warm_up_then_run_jobs, daemon=True).start()
     threading.Thread(target=_repeat, args=[_sweep_uploads, HOUR], daemon=True).start()
     if cluster := settings.IMGSIM_CLUSTER:
@@ -53,7 +54,7 @@ def _repeat(task: Callable[[], None], pause: float) -> NoReturn:
         time.sleep(pause)
 
 
-def announce() -> None:
+def _announce() -> None:
     _say(f"imgsim is at {settings.IMGSIM_URL}/ with its data in {settings.IMGSIM_HOME}")
     if link := accounts.setup_link():
         _say(f"Create the first administrator: {settings.IMGSIM_URL}{link}")

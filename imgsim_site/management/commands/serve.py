@@ -1,5 +1,7 @@
 """Run the whole service."""
 
+import logging
+import os
 import socket
 import time
 from argparse import ArgumentParser
@@ -14,14 +16,13 @@ from imgsim_site import environment
 from imgsim_site.errors import StartupError
 from imgsim_site.locks import try_lock
 
-LOCK_PATIENCE = 2  # seconds, for the processes of a server that was just killed to go
+LOCK_PATIENCE = 2  # seconds, for a server that was just killed to go
 EVERY_INTERFACE = {"0.0.0.0", "::"}  # noqa: S104
 
 
 class Command(BaseCommand):
     help = "Start the database, the web server, the process pool and the job worker."
     needs_database = False  # It starts the database itself, once it has the home and the port.
-    requires_system_checks = ()  # The web process runs them; this one stays small.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
@@ -29,12 +30,27 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         from imgsim_site import database
-        from imgsim_site.serving.web import WebServer
+        from imgsim_site.serving import web
 
-        with _sole_server(), _bind(host, port) as listener, database.available():
-            database.migrate()
+        with _sole_server(), _bind(host, port) as listener:
             _adopt_address(host, listener.getsockname()[1])
-            WebServer(listener).run()
+            _check_descriptors()
+            with database.available():
+                database.migrate()
+                web.serve(listener)
+                logging.disable()  # The job worker is about to lose its database.
+        os._exit(0)  # Python would wait for threads that are stuck on a client or in a long job.
+
+
+def _check_descriptors() -> None:
+    from plugins import registry
+    from plugins.contracts import PluginError
+
+    try:
+        for name in settings.IMGSIM_DESCRIPTORS:
+            registry.metric_for(registry.descriptor(name))
+    except PluginError as error:
+        raise StartupError(f"IMGSIM_DESCRIPTORS cannot be used. {error}") from error
 
 
 @contextmanager

@@ -1,0 +1,26 @@
+"""The page for a request that failed."""
+
+import errno
+import sys
+
+from django.http import HttpRequest, HttpResponse
+from django.views import defaults
+
+from search.api.errors import DATABASE_FAULTS, RETRY_AFTER_SECONDS
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Tell an outage, which will pass, from a fault."""
+    error = sys.exception()
+    if isinstance(error, DATABASE_FAULTS):
+        cause = "The database is unavailable."
+    elif isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+        cause = "The service's disk is full."
+    else:
+        return defaults.server_error(request)
+    return HttpResponse(
+        f"{cause} Please try again shortly.",
+        status=503,
+        content_type="text/plain",
+        headers={"Retry-After": str(RETRY_AFTER_SECONDS)},
+    )
