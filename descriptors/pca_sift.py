@@ -1,8 +1,6 @@
-"""PCA-SIFT (Ke and Sukthankar, 2004): gradient patches, and the basis that they are projected on."""
+"""PCA-SIFT (Ke and Sukthankar, 2004): the gradients in a patch around each keypoint."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -46,25 +44,3 @@ def _patch(image: Array, point: cv2.KeyPoint, scale: float) -> Array:
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-
-
-@dataclass(frozen=True, eq=False)
-class PatchBasis:
-    mean: Array  # (3042,) float32
-    axes: Array  # (20, 3042) float32 eigenvectors, the largest eigenvalue first
-
-    @classmethod
-    def load(cls, path: Path = BASIS_PATH) -> "PatchBasis":
-        rows = np.load(path).astype(np.float32)
-        return cls(rows[0], rows[1:])
-
-    def save(self, path: Path) -> None:
-        with path.open("wb") as file:
-            np.save(file, np.vstack([self.mean, self.axes]).astype(np.float16))
-
-    @property
-    def checksum(self) -> str:
-        return hashlib.sha256(self.mean.tobytes() + self.axes.tobytes()).hexdigest()[:8]
-
-    def project(self, patches: Array) -> Array:
-        return (patches - self.mean) @ self.axes.T

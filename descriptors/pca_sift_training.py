@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.linalg import eigh
 
-from descriptors.arrays import Array
 from descriptors.keypoints import REFERENCE_AREA, sift_keypoints
-from descriptors.pca_sift import COMPONENTS, GRADIENTS, PatchBasis, gradient_patches
+from descriptors.pca_sift import COMPONENTS, GRADIENTS, gradient_patches
 from descriptors.picture import Picture, within
+from descriptors.principal_axes import principal_axes
+from descriptors.projection import Projection
 
 TRAINING_PATCHES = 21_000
 
 
-def train_basis(pictures: Iterable[Picture], picture_count: int) -> PatchBasis:
+def train_basis(pictures: Iterable[Picture], picture_count: int) -> Projection:
     """The basis of about 21,000 patches, taken evenly from `picture_count` pictures.
 
     Raises ValueError if they have too few keypoints.
@@ -26,18 +26,8 @@ def train_basis(pictures: Iterable[Picture], picture_count: int) -> PatchBasis:
         keypoints = sift_keypoints(grey)
         chosen = random.permutation(len(keypoints))[: math.ceil(TRAINING_PATCHES / picture_count)]
         patches.append(gradient_patches(grey, [keypoints[row] for row in chosen]))
-    return fit_basis(np.vstack(patches))
-
-
-def fit_basis(patches: Array) -> PatchBasis:
-    """The mean of (n, d) patches and the top eigenvectors of their covariance."""
-    count, length = patches.shape
-    if count <= COMPONENTS:
-        raise ValueError(f"The photos gave {count} patches; a basis needs more than {COMPONENTS}.")
-    mean = patches.mean(axis=0)
-    centred = patches - mean
-    _, columns = eigh(centred.T @ centred, subset_by_index=(length - COMPONENTS, length - 1))
-    axes = columns.T[::-1]
-    # An eigenvector's sign is arbitrary; fix it so that training gives one result.
-    signs = np.sign(axes[np.arange(COMPONENTS), np.abs(axes).argmax(axis=1)])
-    return PatchBasis(mean, axes * signs[:, None])
+    rows = np.vstack(patches)
+    if len(rows) <= COMPONENTS:
+        raise ValueError(f"The photos gave {len(rows)} patches; a basis needs over {COMPONENTS}.")
+    mean = rows.mean(axis=0)
+    return Projection(mean, principal_axes(rows - mean, COMPONENTS))

@@ -14,7 +14,7 @@ from descriptors.picture import Picture
 from plugins.builtin.vector_metrics import BatchMetric
 from plugins.contracts import Descriptor
 
-SAMPLES_A_SIDE = 40
+SAMPLES_A_SIDE = 32
 
 
 class DominantColour(Descriptor):

@@ -2,8 +2,9 @@
 
 from descriptors.features import Features
 from descriptors.keypoints import REFERENCE_AREA, located, sift_keypoints
-from descriptors.pca_sift import COMPONENTS, PatchBasis, gradient_patches
+from descriptors.pca_sift import BASIS_PATH, COMPONENTS, gradient_patches
 from descriptors.picture import Picture, within
+from descriptors.projection import Projection, checksum
 from plugins.contracts import Descriptor
 
 
@@ -17,11 +18,11 @@ class PcaSift(Descriptor):
     area = REFERENCE_AREA
 
     def __init__(self) -> None:
-        self._basis = PatchBasis.load()
-        self.version = f"1-{self._basis.checksum}"
+        self._basis = Projection.load(BASIS_PATH)
+        self.version = f"1-{checksum(BASIS_PATH)}"
 
     def describe(self, picture: Picture) -> Features:
         grey = within(picture.grey, self.area)
         keypoints = sift_keypoints(grey)
-        vectors = self._basis.project(gradient_patches(grey, keypoints))
+        vectors = self._basis(gradient_patches(grey, keypoints))
         return located(vectors, keypoints, grey, picture.size)

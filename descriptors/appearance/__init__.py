@@ -1,0 +1,1 @@
+"""One vector for how a picture looks: hand-made statistics under a learned projection."""

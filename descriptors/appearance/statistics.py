@@ -1,0 +1,106 @@
+"""Statistics of a picture's texture and colour. Layout is left to the edge histogram."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from descriptors.arrays import Array
+from descriptors.picture import resized
+
+SIDE = 128  # pictures are stretched to this square
+MAP_SIDE = SIDE // 2
+NEIGHBOURS = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))  # around a 3×3 window
+PATTERN_MARGIN = 4  # grey levels; without it, noise would decide the patterns of flat parts
+PATTERNS = 59
+VARIANCE_FLOOR = 0.13  # keeps the logarithm finite for a grey or flat picture
+
+
+def statistics(pixels: Array) -> list[Array]:
+    """Two float vectors for RGB pixels: texture with colour, and local patterns."""
+    square = resized(pixels, (SIDE, SIDE))
+    grey = cv2.cvtColor(square, cv2.COLOR_RGB2GRAY)
+    patterns = [_patterns(resized(grey, (side, side))) for side in (SIDE, SIDE // 2, SIDE // 4)]
+    return [_texture(grey, resized(square, (MAP_SIDE, MAP_SIDE))), np.concatenate(patterns)]
+
+
+def _texture(grey: Array, pixels: Array) -> Array:
+    """How edges at three scales, colour and position vary together (Tuzel and others, 2006)."""
+    level = grey.astype(np.float32)
+    maps = []
+    for _ in range(3):
+        maps += [cv2.resize(response, (MAP_SIDE, MAP_SIDE)) for response in _responses(level)]
+        level = cv2.pyrDown(level)
+    lightness, a, b = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).astype(np.float32))
+    # The divisors give colour about the spread of the edge responses.
+    maps += [lightness / 6, a / 3, b / 3, cv2.magnitude(a - 128, b - 128) / 3]
+    maps += [np.sqrt(np.abs(_slope(plane, 1, 0)) + np.abs(_slope(plane, 0, 1))) for plane in (a, b)]
+    return _log_covariance(np.array([*maps, *_position_maps()]))
+
+
+def _responses(grey: Array) -> Array:
+    """Eight maps: edges in four directions, dark and light spots, and two kinds of ridge."""
+    x, y, xx, yy, xy = (_slope(grey, *order) for order in ((1, 0), (0, 1), (2, 0), (0, 2), (1, 1)))
+    spots = xx + yy
+    edges = (x, y, (x + y) * 0.5**0.5, (x - y) * 0.5**0.5)
+    maps = np.array([*edges, np.maximum(spots, 0), np.minimum(spots, 0), xx - yy, 4 * xy])
+    return np.sqrt(np.abs(maps, out=maps), out=maps)
+
+
+def _slope(plane: Array, x_order: int, y_order: int) -> Array:
+    return cv2.Sobel(plane, -1, x_order, y_order)
+
+
+def _patterns(grey: Array) -> Array:
+    """The histogram of uniform local binary patterns (Ojala and others, 2002)."""
+    side = len(grey)
+    padded = cv2.copyMakeBorder(grey, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    threshold = np.minimum(grey, 255 - PATTERN_MARGIN) + PATTERN_MARGIN
+    codes = np.zeros_like(grey)
+    for top, left in NEIGHBOURS:
+        codes += codes + (padded[top : top + side, left : left + side] > threshold)
+    counts = np.bincount(codes.ravel(), _centre_weights(side, 0.25), 256)
+    return np.sqrt(np.bincount(_pattern_bins(), counts, PATTERNS))
+
+
+def _log_covariance(maps: Array) -> Array:
+    """The logarithm of the covariance of (n, side, side) maps, as a vector of the same norm."""
+    count, side, _ = maps.shape
+    weights = _centre_weights(side, 0.3).astype(np.float32)
+    samples = maps.reshape(count, -1)
+    samples = (samples - (samples @ weights)[:, None]) * np.sqrt(weights)
+    values, axes = np.linalg.eigh((samples @ samples.T).astype(np.float64))
+    logarithm = (axes * np.log(values + VARIANCE_FLOOR)) @ axes.T
+    return np.concatenate([logarithm.diagonal(), 2**0.5 * logarithm[_above_diagonal(count)]])
+
+
+def _offsets(side: int) -> Array:
+    """Pixel centres, from -0.5 to 0.5."""
+    return (np.arange(side) + 0.5) / side - 0.5
+
+
+@cache
+def _centre_weights(side: int, spread: float) -> Array:
+    """A Gaussian that sums to 1, flattened: a photo's subject is seldom at its edge."""
+    bell = np.exp(-(_offsets(side) ** 2) / (2 * spread**2))
+    return np.outer(bell, bell).ravel() / bell.sum() ** 2
+
+
+@cache
+def _position_maps() -> Array:
+    """Height, and the distances from the centre. Left and right are not told apart."""
+    x, y = np.meshgrid(_offsets(MAP_SIDE), _offsets(MAP_SIDE))
+    return np.array([13 * y, 26 * np.abs(x), 26 * np.abs(y)], np.float32)
+
+
+@cache
+def _above_diagonal(count: int) -> tuple[Array, ...]:
+    return np.triu_indices(count, 1)
+
+
+@cache
+def _pattern_bins() -> Array:
+    """A bin for each code whose ring of bits changes at most twice, and one for all the rest."""
+    codes = np.arange(256, dtype=np.uint8)
+    uniform = np.bitwise_count(codes ^ (codes >> 1 | codes << 7)) <= 2
+    return np.where(uniform, np.cumsum(uniform) - 1, PATTERNS - 1)

@@ -1,0 +1,27 @@
+"""The main descriptor of the default search for similar images."""
+
+from functools import cached_property
+
+from descriptors.appearance.vector import APPEARANCE_DIMENSIONS, PROJECTION_PATH, appearance
+from descriptors.features import Features
+from descriptors.picture import Picture
+from descriptors.projection import Projection, checksum
+from plugins.contracts import Descriptor
+
+
+class Appearance(Descriptor):
+    """Texture and colour, and how they go together, in one vector."""
+
+    name = "appearance"
+    dimensions = APPEARANCE_DIMENSIONS
+    default_metric = "cosine"
+
+    def __init__(self) -> None:
+        self.version = f"1-{checksum(PROJECTION_PATH)}"
+
+    @cached_property
+    def _projection(self) -> Projection:
+        return Projection.load(PROJECTION_PATH)
+
+    def describe(self, picture: Picture) -> Features:
+        return Features(appearance(picture.pixels, self._projection)[None])
