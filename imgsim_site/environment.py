@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from environ import Env
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
 
 from imgsim_site.errors import StartupError
 
@@ -23,7 +25,7 @@ def _read(name: str, default: Value, parse: Callable[[str], Value], expected: st
         return default
     try:
         return parse(value)
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, ProgrammingError):
         # The value is left out, since it may hold a password.
         raise StartupError(f"{name} must be {expected}.") from None
 
@@ -62,16 +64,16 @@ def origin(name: str, default: str) -> str:
     return _read(name, default, parse, "an address with no path, like https://photos.example.org")
 
 
-def database(name: str) -> dict[str, Any] | None:
-    def parse(value: str) -> dict[str, Any] | None:
-        if urlsplit(value).scheme not in {"postgres", "postgresql"}:
-            raise ValueError
-        config: dict[str, Any] = Env.db_url_config(value)
-        if not config.get("NAME"):
-            raise ValueError
-        return config
+def database(name: str, default: str) -> dict[str, Any]:
+    def parse(value: str) -> dict[str, Any]:
+        options = conninfo_to_dict(value)
+        return {
+            "NAME": options.pop("dbname"),
+            **{key.upper(): options.pop(key, "") for key in ("user", "password", "host", "port")},
+            "OPTIONS": options,
+        }
 
-    return _read(name, None, parse, "like postgresql://USER:PASSWORD@HOST:5432/DATABASE")
+    return _read(name, parse(default), parse, "like postgresql://USER:PASSWORD@HOST:5432/DATABASE")
 
 
 def email(name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from loky import cpu_count
 
 from imgsim_site import environment, home
 from imgsim_site.errors import StartupError
-from imgsim_site.postgres import cluster
+from imgsim_site.postgres.cluster import Cluster
 
 django_stubs_ext.monkeypatch()
 
@@ -100,24 +100,18 @@ PROCRASTINATE_AUTODISCOVER_MODULE_NAME = "jobs"
 
 _programs = environment.text("IMGSIM_POSTGRES_PROGRAMS", str(IMGSIM_HOME / "postgres/programs"))
 IMGSIM_POSTGRES_PROGRAMS = Path(_programs).expanduser().resolve()
-_cluster = cluster.Cluster(IMGSIM_HOME, IMGSIM_POSTGRES_PROGRAMS)
-_external = environment.database("DATABASE_URL")
-IMGSIM_CLUSTER = None if _external else _cluster
-_database = _external or {
-    "ENGINE": "django.db.backends.postgresql",
-    "HOST": str(_cluster.socket_folder),
-    "PORT": cluster.PORT,
-    "NAME": cluster.DATABASE,
-    "USER": cluster.USER,
-}
+_cluster = Cluster(IMGSIM_HOME, IMGSIM_POSTGRES_PROGRAMS)
+IMGSIM_CLUSTER = None if environment.text("DATABASE_URL", "") else _cluster
+_database = environment.database("DATABASE_URL", _cluster.address)
 DATABASES = {
     "default": {
+        "ENGINE": "django.db.backends.postgresql",
         **_database,
         # Each thread keeps its connection, and replaces it after a database restart.
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
         # The threshold lets psycopg's own cursors prepare statements; the ORM's never do.
-        "OPTIONS": {"connect_timeout": 5, "prepare_threshold": 2, **_database.get("OPTIONS", {})},
+        "OPTIONS": {"connect_timeout": 5, "prepare_threshold": 2, **_database["OPTIONS"]},
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"

@@ -12,7 +12,7 @@ READERS = {
     "count": lambda: environment.count("SETTING", 3),
     "names": lambda: environment.names("SETTING"),
     "origin": lambda: environment.origin("SETTING", "http://localhost"),
-    "database": lambda: environment.database("SETTING"),
+    "database": lambda: environment.database("SETTING", "postgresql:///imgsim"),
     "email": lambda: environment.email("SETTING"),
 }
 
@@ -56,7 +56,7 @@ def test_a_wrong_value_names_its_variable_and_is_not_repeated(kind, value):
     assert value not in str(raised.value)
 
 
-@given(st.text(st.characters(codec="utf-8"), min_size=1))
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1))
 def test_any_password_survives_in_the_database_url(password):
     url = f"postgresql://ada:{quote(password, safe='')}@db.example.org/photos"
     assert read("database", url)["PASSWORD"] == password

@@ -47,3 +47,12 @@ def test_an_unknown_host_is_told_which_setting_allows_it(client):
 )
 def test_logs_hold_no_secrets(message, logged):
     assert RedactingFormatter().format(logging.makeLogRecord({"msg": message})) == logged
+
+
+def test_a_browser_runs_our_own_scripts_and_no_inline_ones(browser, live_server):
+    with browser.new_page() as page:
+        page.goto(live_server.url + reverse("admin:login"))
+        assert page.locator("html").get_attribute("data-theme") == "auto"  # Set by theme.js.
+        page.evaluate("document.body.setAttribute('onclick', 'document.title = 1')")
+        page.locator("#id_username").click()
+        assert page.title() != "1"
