@@ -33,7 +33,7 @@ def dominant_colours(pixels: Array) -> Array:
 
 
 def _lloyd_clusters(colours: Array) -> tuple[Array, Array]:
-    """Centres and each colour's label, from splitting the most distorted cluster again and again."""
+    """Centres and each colour's label, from splitting the most distorted cluster in turn."""
     labels = np.zeros(len(colours), np.int32)
     centres = colours.mean(axis=0, keepdims=True, dtype=np.float64)
     for count in range(1, min(MAX_COLOURS, len(colours))):

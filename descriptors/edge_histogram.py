@@ -69,7 +69,7 @@ def edge_shares(grey: Array) -> Array:
 
 
 def _expansion() -> Array:
-    """(80, 150): the bins, five times the global means, and the means of 13 groups of four cells."""
+    """(80, 150): the bins, five times the global means, and the means of 13 sets of cells."""
     cell = np.eye(CELLS).reshape(4, 4, CELLS)
     corners = ((0, 0), (0, 2), (2, 0), (2, 2), (1, 1))  # the quadrants and the centre
     squares = [cell[top : top + 2, left : left + 2].mean(axis=(0, 1)) for top, left in corners]

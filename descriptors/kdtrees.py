@@ -46,7 +46,7 @@ class Selection:
 class Tree:
     """The kept vectors of at most N images. It is never changed, so threads may share it."""
 
-    def __init__(self, images: list[tuple[int, Array]]):
+    def __init__(self, images: list[tuple[int, Array]]) -> None:
         self.images = images
         self._owners = np.repeat([image for image, _ in images], [len(rows) for _, rows in images])
         self._index = KDTree(np.concatenate([rows for _, rows in images]))
@@ -59,7 +59,7 @@ class Tree:
 class Forest:
     """One server's trees. To search several servers, give their results to `merged`."""
 
-    def __init__(self, vectors_an_image: int = 40, images_a_tree: int = 2500):
+    def __init__(self, vectors_an_image: int = 40, images_a_tree: int = 2500) -> None:
         if min(vectors_an_image, images_a_tree) < 1:
             raise ValueError("M and N must be at least 1.")
         self.vectors_an_image = vectors_an_image  # M

@@ -18,7 +18,7 @@ class Matches(NamedTuple):
 
 
 def squared_distances(a: Array, b: Array) -> Array:
-    """(len(a), len(b)) float32. Exact for SIFT's bytes; for floats, zero may come out just below."""
+    """(len(a), len(b)) float32. Exact for SIFT's bytes; for floats, 0 may come out below 0."""
     # Two more columns put the norms into the product, which saves two passes over the result.
     left, right = _with_norms(a), _with_norms(b)
     right[:, :-2] *= -2

@@ -22,7 +22,7 @@ P = TypeVar("P", bound=Plugin)
 class Registry(Generic[P]):
     """The plugins of one kind. `check` raises if an object is not a usable plugin of that kind."""
 
-    def __init__(self, kind: str, points: list[EntryPoint], check: Callable[[object], P]):
+    def __init__(self, kind: str, points: list[EntryPoint], check: Callable[[object], P]) -> None:
         self._kind = kind
         self._check = check
         self._loaded: dict[str, P] = {}

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from descriptors.gist import gist
+from descriptors.picture import Picture, scaled
+from plugins import registry
+from plugins.hybrid import hybrid_parts, hybrid_scores
+
+SCIPY_NAMES = {"l1": "cityblock", "l2": "euclidean", "cosine": "cosine"}
+EDITS = {
+    "halved": lambda pixels: scaled(pixels, 0.5),
+    "cropped": lambda pixels: pixels[8:-8, 12:],
+    "dimmed": lambda pixels: (pixels * 0.93).astype(np.uint8),
+}
+
+
+def index_distances(descriptor, query, works):
+    vectors = [descriptor.index_vector(descriptor.describe(each)) for each in [query, *works]]
+    return cdist(vectors[:1], vectors[1:], SCIPY_NAMES[descriptor.index_distance])[0]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("name", ["ehd", "dcd", "gist", "appearance"])
+def test_metric_and_index_find_an_edited_photo(name, edit, photos):
+    descriptor = registry.descriptor(name)
+    query = Picture.from_pixels(EDITS[edit](photos[2].pixels))
+    works = [descriptor.describe(photo) for photo in photos]
+    distances = registry.metric_for(descriptor).distances(descriptor.describe(query), works)
+    assert distances.argmin() == index_distances(descriptor, query, photos).argmin() == 2
+
+
+@pytest.mark.parametrize("name", ["ehd", "gist", "appearance"])
+def test_the_index_distance_is_the_metric(name, photos):
+    descriptor = registry.descriptor(name)
+    query, *works = map(descriptor.describe, photos)
+    by_metric = registry.metric_for(descriptor).compare_all(query, works)
+    assert index_distances(descriptor, photos[0], photos[1:]) == pytest.approx(by_metric, rel=1e-4)
+
+
+def test_appearance_overlooks_mirroring(photos):
+    mirrored = Picture.from_pixels(photos[0].pixels[:, ::-1])
+    same, *others = index_distances(registry.descriptor("appearance"), mirrored, photos)
+    assert same < 0.25 < 0.6 < min(others)
+
+
+@pytest.mark.parametrize(("turns", "orientation"), [(0, 0), (1, 4)])
+@pytest.mark.parametrize(("frequency", "scale"), [(0.3, 0), (0.088, 2)])
+def test_gist_tells_the_size_and_direction_of_stripes(frequency, scale, turns, orientation):
+    wave = 128 + 40 * np.sin(2 * np.pi * frequency * np.arange(128))
+    stripes = np.rot90(np.tile(wave.astype(np.uint8), (128, 1)), turns)
+    assert gist(stripes).reshape(32, 16).sum(axis=1).argmax() == 8 * scale + orientation
+
+
+def test_the_hybrid_uses_the_stored_parts_with_the_best_first():
+    assert hybrid_parts(["dcd", "orb", "appearance"]) == ["appearance", "dcd"]
+    assert hybrid_parts(["appearance", "dinov2"]) == ["dinov2", "appearance"]
+
+
+def test_the_hybrid_ranks_the_photo_then_its_copy_then_others(photos):
+    works = [photos[0], Picture.from_pixels(EDITS["cropped"](photos[0].pixels)), *photos[1:]]
+    parts = hybrid_parts(["ehd", "dcd", "appearance"])
+    same, copy, *others = hybrid_scores(
+        {name: index_distances(registry.descriptor(name), photos[0], works) for name in parts}
+    )
+    assert same == pytest.approx(1)
+    assert same > copy > 0.8 > 0.4 > max(others)
