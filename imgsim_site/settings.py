@@ -91,6 +91,11 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENABLE_DJANGO_DEPLOY_CHECK": False,  # The tests validate the schema; operators cannot mend it.
+    "ENUM_NAME_OVERRIDES": {
+        "MatchState": "search.models.matches.MatchState",
+        "MatchVerdict": "search.models.matches.Verdict",
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

@@ -43,7 +43,9 @@ def browser(chromium):
     """Per module, since Playwright's event loop would break later tests that run their own."""
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # The loop runs in the test's thread, and Django would take that for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         yield browser
         browser.close()

@@ -15,5 +15,3 @@ os.environ["IMGSIM_HOME"] = tempfile.mkdtemp(prefix="imgsim-test-")
 atexit.register(shutil.rmtree, os.environ["IMGSIM_HOME"], ignore_errors=True)
 
 os.environ.setdefault("IMGSIM_PROCESSES", "1")
-# Playwright's event loop runs in the test's thread, and Django would take that for async code.
-os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"

@@ -22,8 +22,8 @@ def test_a_work_is_still_found_after_the_server_is_killed(imgsim):
     page = requests.get(setup_link)
     assert page.status_code == 200
     assert "default-src 'self'" in page.headers["Content-Security-Policy"]
-    stylesheet = re.search(r'href="(/static/[^"]+\.css)"', page.text).group(1)
-    assert requests.get(server.url + stylesheet).status_code == 200
+    for asset in ["/static/admin/css/base.css", *re.findall(r'"(/static/[^"]+)"', page.text)]:
+        assert requests.get(server.url + asset).status_code == 200, asset
 
     token = imgsim.run("token", "ada").stdout.split()[-1]
     server.wait_until_healthy()
