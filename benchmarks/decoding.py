@@ -86,7 +86,11 @@ def main() -> None:
         for name in arguments.formats:
             write_mosaic(photos[:1], 0.01, name, warm_up)
             for megapixels in arguments.megapixels:
-                in_fresh_process(write_mosaic, photos, megapixels, name, path)
+                try:
+                    in_fresh_process(write_mosaic, photos, megapixels, name, path)
+                except ValueError:  # lossy WebP cannot hold this much detail
+                    print(f"| {name} | {megapixels:g} | cannot be written | | |")
+                    continue
                 seconds, memory = in_fresh_process(measure, path, warm_up)
                 print(
                     f"| {name} | {megapixels:g} | {path.stat().st_size / 1e6:.1f} "

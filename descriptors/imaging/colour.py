@@ -1,72 +1,118 @@
 """Conversion to sRGB from the colour space that a file declares."""
 
 import io
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image, ImageCms
 
+from descriptors.arrays import Array
+
 Info = Mapping[Any, Any]  # a Pillow image's `info`
+Conversion = Callable[[Array], Array]  # to (height, width, 3) uint8 sRGB
 
 _MODE_OF_SPACE = {b"RGB ": "RGB", b"GRAY": "L", b"CMYK": "CMYK"}
-_MAX_PROFILE_BYTES = 8 * 2**20  # bounds the cache; the largest printer profiles have about 4 MiB
+_MAX_PROFILE_BYTES = 8 * 2**20  # bounds the cache
 _DISPLAY_GAMMA = 2.2
+_LINEAR_WHITE = 2**14  # as a 16-bit integer
+_STRIP_PIXELS = 2**14  # small enough to stay in the processor's cache
+_LEVELS = np.arange(256, dtype=np.uint8)
+_GREYS = np.dstack([_LEVELS] * 3)
+_PROBES = np.ascontiguousarray(51 * np.indices((6, 6, 6), np.uint8).reshape(3, 1, -1).T)
 
 
-def is_srgb(info: Info) -> bool:
-    """Whether RGB pixels need no conversion."""
-    return _transform_for(info) is None and _gamma_exponent(info) is None
+def image_to_srgb(image: Image.Image, info: Info) -> Array:
+    """As `rgb_to_srgb`, from an L, RGB, CMYK or LAB image."""
+    if image.mode == "CMYK" and (convert := _conversion(info, "CMYK")):
+        return convert(np.asarray(image))
+    return rgb_to_srgb(
+        np.array(image if image.mode == "RGB" else image.convert("RGB")),
+        info if image.mode in ("L", "RGB") else {},
+    )
 
 
-def to_srgb(image: Image.Image, info: Info) -> Image.Image:
-    """An RGB image from an L, RGB, CMYK or LAB one. A profile that does not fit is passed over."""
-    transform = _transform_for(info)
-    if transform and transform.input_mode == image.mode:
-        return transform.apply(image)
-    if transform and transform.input_mode == "L" and image.mode == "RGB":
-        grey = image.getchannel("G")  # decoders and compositing turn grey into RGB
-        if np.array_equal(grey, image.getchannel("R")):
-            return transform.apply(grey)
-    if image.mode != "RGB":
-        image = image.convert("RGB")
-    if exponent := _gamma_exponent(info):
-        return image.point([round(255 * (level / 255) ** exponent) for level in range(256)] * 3)
-    return image
-
-
-def _gamma_exponent(info: Info) -> float | None:
-    """From PNG's gAMA chunk, which counts only where nothing better is declared."""
+def rgb_to_srgb(pixels: Array, info: Info) -> Array:
+    """(height, width, 3) uint8. A profile that is broken or of the wrong kind is passed over."""
+    if convert := _conversion(info, "RGB"):
+        return convert(pixels)
+    if (convert := _conversion(info, "L")) and np.array_equal(pixels[..., 0], pixels[..., 1]):
+        return cv2.LUT(pixels, convert(_LEVELS[None]))
+    # PNG's gAMA chunk counts only where nothing better is declared.
     gamma = info.get("gamma")
-    if not isinstance(gamma, float) or gamma < 0.1 or "srgb" in info or info.get("icc_profile"):
-        return None
-    exponent = 1 / (gamma * _DISPLAY_GAMMA)
-    return exponent if abs(exponent - 1) > 0.05 else None
+    if isinstance(gamma, float) and gamma > 0.1 and not {"srgb", "icc_profile"} & set(info):
+        exponent = 1 / (gamma * _DISPLAY_GAMMA)
+        return cv2.LUT(pixels, np.rint(255 * (_LEVELS / 255) ** exponent).astype(np.uint8))
+    return pixels
 
 
-def _transform_for(info: Info) -> ImageCms.ImageCmsTransform | None:
+def _conversion(info: Info, mode: str) -> Conversion | None:
     profile = info.get("icc_profile")
-    usable = isinstance(profile, bytes) and len(profile) <= _MAX_PROFILE_BYTES
-    return _transform(profile) if usable else None
+    if not isinstance(profile, bytes) or len(profile) > _MAX_PROFILE_BYTES:
+        return None
+    return _build(profile, mode) if _MODE_OF_SPACE.get(profile[16:20]) == mode else None
 
 
 @lru_cache(maxsize=16)
-def _transform(profile: bytes) -> ImageCms.ImageCmsTransform | None:
+def _build(profile: bytes, mode: str) -> Conversion | None:
     """None for a profile that is broken, or that is sRGB under any of its many names."""
-    mode = _MODE_OF_SPACE.get(profile[16:20])
-    if mode is None:
-        return None
     try:
-        transform = ImageCms.buildTransform(
-            io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB"
-        )
-    except ImageCms.PyCMSError:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        target = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
+        transform = ImageCms.buildTransform(source, target, mode, "RGB")
+    except (OSError, ImageCms.PyCMSError):
         return None
-    return None if mode == "RGB" and _changes_nothing(transform) else transform
+
+    def exact(samples: Array) -> Array:
+        return np.array(transform.apply(Image.fromarray(samples, mode)))
+
+    if mode != "RGB":
+        return exact
+    expected = exact(_PROBES)
+    if cv2.absdiff(expected, _PROBES).max() <= 2:
+        return None
+    if source.profile.is_matrix_shaper:
+        quick = _by_matrix(source, target, greys=exact(_GREYS))
+        if cv2.absdiff(expected, quick(_PROBES)).mean() < 1:
+            return quick
+    return exact
 
 
-def _changes_nothing(transform: ImageCms.ImageCmsTransform) -> bool:
-    colours = 51 * np.indices((6, 6, 6)).reshape(3, 1, -1).T
-    converted = transform.apply(Image.fromarray(colours.astype(np.uint8)))
-    return bool(np.abs(np.asarray(converted) - colours).max() <= 2)
+def _by_matrix(
+    source: ImageCms.ImageCmsProfile, target: ImageCms.ImageCmsProfile, greys: Array
+) -> Conversion:
+    """A curve and a matrix, as in Display P3 and Adobe RGB, which OpenCV applies faster.
+
+    `greys` is the source's grey ramp in sRGB, which reveals the curve.
+    """
+    curve = np.rint(_LINEAR_WHITE * _linear(greys[..., 1] / 255)).astype(np.uint16)
+    matrix = np.linalg.solve(_primaries(target), _primaries(source))
+    return partial(_apply_matrix, curve, matrix)
+
+
+def _apply_matrix(curve: Array, matrix: Array, pixels: Array) -> Array:
+    result = np.empty_like(pixels)
+    rows = max(1, _STRIP_PIXELS // pixels.shape[1])
+    for top in range(0, len(pixels), rows):
+        light = cv2.transform(cv2.LUT(pixels[top : top + rows], curve), matrix)
+        result[top : top + rows] = cv2.LUT(light, _level_of_linear())
+    return result
+
+
+def _primaries(profile: ImageCms.ImageCmsProfile) -> Array:
+    tags = profile.profile
+    colorants = tags.red_colorant, tags.green_colorant, tags.blue_colorant
+    return np.array([colorant[0] if colorant else (0, 0, 0) for colorant in colorants]).T
+
+
+def _linear(encoded: Array) -> Array:
+    """The light that sRGB values stand for; both from 0 to 1."""
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+@lru_cache(maxsize=1)
+def _level_of_linear() -> Array:
+    boundaries = _LINEAR_WHITE * _linear((_LEVELS[:-1] + 0.5) / 255)
+    return np.searchsorted(boundaries, np.arange(2**16)).astype(np.uint8)

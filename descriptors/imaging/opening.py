@@ -41,8 +41,9 @@ class OpenFile:
         return (height, width) if self.orientation > 4 else (width, height)
 
     def read(self) -> bytes:
+        length = self.stream.seek(0, io.SEEK_END)
         self.stream.seek(0)
-        return self.stream.read()
+        return self.stream.read(length)  # without a length, a buffered file is copied twice
 
 
 @contextmanager
@@ -85,7 +86,7 @@ def opened(source: bytes | Path) -> Iterator[OpenFile]:
 def _orientation(image: ImageFile) -> int:
     with suppress(Exception):  # broken EXIF does not spoil the picture
         # The base method, because PNG's own decodes the pixels to look behind them.
-        orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+        orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
         if orientation in range(1, 9):
             return int(orientation)
     return 1

@@ -17,7 +17,7 @@ class RawFile(WholeImageFile):
     _half_size = False
 
     def read_header(self, stream: IO[bytes]) -> tuple[int, int]:
-        with rawpy.imread(stream) as raw:
+        with rawpy.imread(io.BytesIO(stream.read())) as raw:
             sizes = raw.sizes
         with suppress(SyntaxError):  # only the kinds that are built on TIFF have tags
             self.tag_v2 = tiff.directory_at(stream)

@@ -28,7 +28,7 @@ def render(image: Image.Image, info: colour.Info, area: int) -> Array:
     small = _shrunk(image, reduction(image.size, area))
     if small.mode == "RGBa":
         small = _flattened(small)
-    return np.array(colour.to_srgb(small, info))
+    return colour.image_to_srgb(small, info)
 
 
 def render_array(pixels: Array, info: colour.Info, area: int) -> Array:
@@ -36,9 +36,7 @@ def render_array(pixels: Array, info: colour.Info, area: int) -> Array:
     width, height = size_of(pixels)
     halving = 1 << reduction((width, height), area).bit_length() - 1
     pixels = resized(pixels, (math.ceil(width / halving), math.ceil(height / halving)))
-    if colour.is_srgb(info):
-        return pixels
-    return np.array(colour.to_srgb(Image.fromarray(pixels), info))
+    return colour.rgb_to_srgb(pixels, info)
 
 
 def upright(pixels: Array, orientation: int) -> Array:

@@ -18,6 +18,7 @@ from descriptors.picture import Picture
 
 MAX_SAMPLED_FRAMES = 8
 _MAX_PAGES_SEEN = 64
+_RUN_LENGTH_CODED = (1, 2)  # a BMP's compression
 _GLANCE_SIDE = 32
 _SAME_PICTURE = 4.0  # RMS difference of two glances, in grey levels; dithering stays below it
 _BLANK = 0.05  # a glance's detail
@@ -75,8 +76,10 @@ def _jpeg_views(file: OpenFile, area: int) -> list[Picture]:
 
 
 def _still(file: OpenFile, area: int) -> Picture:
-    if file.format is formats.WEBP and file.image.mode == "RGB":
-        # Pillow's WebP decoder would hold four full-size copies.
+    # Pillow would hold four full-size copies of a WebP, and unpacks a BMP's runs in Python.
+    if (file.format is formats.WEBP and file.image.mode == "RGB") or (
+        file.format is formats.BMP and file.image.info["compression"] in _RUN_LENGTH_CODED
+    ):
         flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
         pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), flags)
         if pixels is None:

@@ -141,3 +141,16 @@ def xmp(properties):
         f'<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/">{properties}'
         '</rdf:Description></rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
     ).encode()
+
+
+def display_p3_profile():
+    profile = bytearray(srgb_profile())
+    primaries = {
+        b"rXYZ": (0.5151, 0.2412, -0.0011),
+        b"gXYZ": (0.2920, 0.6922, 0.0419),
+        b"bXYZ": (0.1571, 0.0666, 0.7841),
+    }
+    for tag, xyz in primaries.items():
+        (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        struct.pack_into(">3i", profile, offset + 8, *(round(65536 * value) for value in xyz))
+    return bytes(profile)

@@ -1,10 +1,11 @@
 """Orientation, colour, depth and transparency come out as a viewer shows them."""
 
+import io
 import struct
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
 from descriptors.imaging import decode, inspect
 from tests.descriptors.imaging import samples
@@ -151,3 +152,11 @@ def test_profile_that_is_bad_or_needless_changes_nothing(mode, profile):
     image = photo().convert(mode)
     plain = shown(saved(image, "JPEG"))
     assert np.array_equal(shown(saved(image, "JPEG", icc_profile=profile)), plain)
+
+
+def test_wide_gamut_agrees_with_little_cms():
+    profile = samples.display_p3_profile()
+    colours = Image.fromarray(np.random.default_rng(2).integers(0, 256, (64, 64, 3), np.uint8))
+    exact = ImageCms.profileToProfile(colours, io.BytesIO(profile), ImageCms.createProfile("sRGB"))
+    assert difference(np.asarray(colours), exact) > 5
+    assert difference(shown(saved(colours, "PNG", icc_profile=profile)), exact) < 0.5

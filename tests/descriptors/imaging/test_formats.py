@@ -170,3 +170,11 @@ imaging.read_metadata(pathlib.Path({str(path)!r}))
 assert not {{"cv2", "numpy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_run_length_coded_bmp():
+    runs = b"\x04\x01\0\0" + b"\x02\x00\x02\x01\0\0" + b"\0\x01"  # the bottom row comes first
+    header = struct.pack("<2sI4xIIiiHHII8xII", b"BM", 0, 62, 40, 4, 2, 1, 8, 1, len(runs), 2, 0)
+    pixels = shown(header + b"\0\0\xff\0" + b"\xff\0\0\0" + runs)
+    red, blue = [255, 0, 0], [0, 0, 255]
+    assert pixels.tolist() == [[red, red, blue, blue], [blue] * 4]
