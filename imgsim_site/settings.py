@@ -95,6 +95,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "MatchState": "search.models.matches.MatchState",
         "MatchVerdict": "search.models.matches.Verdict",
+        "Verdict": "search.api.fields.VERDICTS",
     },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
