@@ -21,7 +21,7 @@ HISTOGRAM_SPREAD = 10.0
 def to_luv(pixels: Array) -> Array:
     """(n, 3) float32 CIE LUV for sRGB values from 0 to 255, of any shape that ends in 3."""
     unit = pixels.reshape(1, -1, 3).astype(np.float32) / 255
-    return cv2.cvtColor(unit, cv2.COLOR_RGB2Luv)[0]
+    return np.asarray(cv2.cvtColor(unit, cv2.COLOR_RGB2Luv)[0])
 
 
 def dominant_colours(pixels: Array) -> Array:
@@ -34,7 +34,7 @@ def dominant_colours(pixels: Array) -> Array:
 
 def _lloyd_clusters(colours: Array) -> tuple[Array, Array]:
     """Centres and each colour's label, from splitting the most distorted cluster in turn."""
-    labels = np.zeros(len(colours), np.int32)
+    labels: Array = np.zeros(len(colours), np.int32)
     centres = colours.mean(axis=0, keepdims=True, dtype=np.float64)
     for count in range(1, min(MAX_COLOURS, len(colours))):
         offsets = colours - centres.take(labels, axis=0)
@@ -91,4 +91,4 @@ def palette_histogram(palette: Array) -> Array:
     squared = ((palette[:, None, :3] - _bin_colours()) ** 2).sum(axis=2)
     weights = np.exp((squared.min(axis=1, keepdims=True) - squared) / (2 * HISTOGRAM_SPREAD**2))
     weights[weights < 1e-3] = 0  # their squares would be denormal, which is slow
-    return palette[:, 3] @ (weights / np.linalg.norm(weights, axis=1, keepdims=True))
+    return np.asarray(palette[:, 3] @ (weights / np.linalg.norm(weights, axis=1, keepdims=True)))

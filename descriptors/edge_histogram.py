@@ -42,7 +42,7 @@ def edge_histogram(grey: Array) -> Array:
     """80 float32 levels: the cells row by row, five kinds each. `grey` is at least 2 by 2."""
     shares = edge_shares(grey)
     nearest = np.abs(shares[:, :, None] - LEVELS).argmin(axis=2)
-    return LEVELS[np.arange(KINDS), nearest].ravel()
+    return np.asarray(LEVELS[np.arange(KINDS), nearest].ravel())
 
 
 def edge_shares(grey: Array) -> Array:

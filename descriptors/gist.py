@@ -20,7 +20,7 @@ def gist(grey: Array) -> Array:
     spectrum = np.fft.fft2(np.pad(image, MARGIN, mode="symmetric"))
     energy = np.abs(np.fft.ifft2(spectrum * _gabor_bank()))[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
     cells = energy.reshape(-1, GRID, SIDE // GRID, GRID, SIDE // GRID)
-    return cells.mean(axis=(2, 4)).ravel().astype(np.float32)
+    return np.asarray(cells.mean(axis=(2, 4)).ravel().astype(np.float32))
 
 
 def _even_contrast(grey: Array) -> Array:
@@ -40,4 +40,4 @@ def _gabor_bank() -> Array:
     radial[:, 0, 0] = 0
     turns = np.exp(-1j * np.pi * np.arange(ORIENTATIONS) / ORIENTATIONS)
     angular = np.exp(-2 * np.pi * np.angle(plane * turns[:, None, None]) ** 2)
-    return (radial[:, None] * angular).reshape(-1, *plane.shape).astype(np.float32)
+    return np.asarray((radial[:, None] * angular).reshape(-1, *plane.shape).astype(np.float32))

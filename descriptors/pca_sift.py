@@ -29,7 +29,9 @@ def gradient_patches(grey: Array, keypoints: Sequence[cv2.KeyPoint]) -> Array:
     across = patches[:, 1:-1, 2:] - patches[:, 1:-1, :-2]
     down = patches[:, 2:, 1:-1] - patches[:, :-2, 1:-1]
     gradients = np.stack([across, down], axis=1).reshape(-1, GRADIENTS)
-    return gradients / np.maximum(np.linalg.norm(gradients, axis=1, keepdims=True), 1e-6)
+    return np.asarray(
+        gradients / np.maximum(np.linalg.norm(gradients, axis=1, keepdims=True), 1e-6)
+    )
 
 
 def _patch(image: Array, point: cv2.KeyPoint, scale: float) -> Array:

@@ -22,7 +22,7 @@ def pooled(vectors: Array) -> Array:
     reach = rows @ _directions(rows.shape[1]) - 1  # beyond one standard deviation
     # The small constant keeps the vector from being zero, which has no cosine.
     totals = np.maximum(reach, 0, out=reach).sum(axis=0) + 1e-6
-    return np.sqrt(totals / totals.sum())
+    return np.asarray(np.sqrt(totals / totals.sum()))
 
 
 @cache

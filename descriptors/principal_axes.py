@@ -12,4 +12,4 @@ def principal_axes(centred: Array, count: int) -> Array:
     _, columns = eigh(centred.T @ centred, subset_by_index=(length - count, length - 1))
     axes = columns.T[::-1]
     # An eigenvector's sign is arbitrary; fix it so that training gives one result.
-    return axes * np.sign(axes[np.arange(count), np.abs(axes).argmax(axis=1)])[:, None]
+    return np.asarray(axes * np.sign(axes[np.arange(count), np.abs(axes).argmax(axis=1)])[:, None])

@@ -84,7 +84,7 @@ class Descriptor(Plugin):
         """The float32 vector by which the index finds candidates. `features` is never empty."""
         if self.local:
             return pooled(features.vectors)
-        return features.vectors[0].astype(np.float32)
+        return np.asarray(features.vectors[0].astype(np.float32))
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ def statistics(pixels: Array) -> list[Array]:
 
 def _texture(grey: Array, pixels: Array) -> Array:
     """How edges at three scales, colour and position vary together (Tuzel and others, 2006)."""
-    level = grey.astype(np.float32)
+    level: Array = grey.astype(np.float32)
     maps = []
     for _ in range(3):
         maps += [cv2.resize(response, (MAP_SIDE, MAP_SIDE)) for response in _responses(level)]
@@ -44,7 +44,7 @@ def _responses(grey: Array) -> Array:
     spots = xx + yy
     edges = (x, y, (x + y) * 0.5**0.5, (x - y) * 0.5**0.5)
     maps = np.array([*edges, np.maximum(spots, 0), np.minimum(spots, 0), xx - yy, 4 * xy])
-    return np.sqrt(np.abs(maps, out=maps), out=maps)
+    return np.asarray(np.sqrt(np.abs(maps, out=maps), out=maps))
 
 
 def _slope(plane: Array, x_order: int, y_order: int) -> Array:
@@ -83,7 +83,7 @@ def _offsets(side: int) -> Array:
 def _centre_weights(side: int, spread: float) -> Array:
     """A Gaussian that sums to 1, flattened: a photo's subject is seldom at its edge."""
     bell = np.exp(-(_offsets(side) ** 2) / (2 * spread**2))
-    return np.outer(bell, bell).ravel() / bell.sum() ** 2
+    return np.asarray(np.outer(bell, bell).ravel() / bell.sum() ** 2)
 
 
 @cache

@@ -15,4 +15,4 @@ APPEARANCE_DIMENSIONS = 384
 def appearance(pixels: Array, projection: Projection) -> Array:
     """A float32 unit vector for RGB pixels."""
     vector = projection(np.concatenate(statistics(pixels)))
-    return vector / np.linalg.norm(vector)
+    return np.asarray(vector / np.linalg.norm(vector))

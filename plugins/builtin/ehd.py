@@ -28,7 +28,7 @@ class EdgeHistogram(Descriptor):
 
     @property
     def index_dimensions(self) -> int:
-        return EXPANSION.shape[1]
+        return int(EXPANSION.shape[1])
 
     def index_vector(self, features: Features) -> Array:
         return expanded(features.vectors[0])
@@ -43,4 +43,4 @@ class EdgeHistogramDistance(BatchMetric):
         return isinstance(descriptor, EdgeHistogram)
 
     def measure(self, query: Array, works: list[Array]) -> Array:
-        return np.abs(expanded(np.concatenate(works) - query)).sum(axis=1)
+        return np.asarray(np.abs(expanded(np.concatenate(works) - query)).sum(axis=1))

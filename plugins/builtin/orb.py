@@ -30,7 +30,8 @@ class Orb(Descriptor):
         keypoints, packed = orb.detectAndCompute(grey, None)
         if not keypoints:
             return self.no_features()
-        features = located(np.unpackbits(packed, axis=1), keypoints, grey, picture.size)
+        bits = np.unpackbits(packed.astype(np.uint8), axis=1)
+        features = located(bits, keypoints, grey, picture.size)
         return features.select(np.argsort([-point.response for point in keypoints], kind="stable"))
 
     def pack(self, features: Features) -> bytes:

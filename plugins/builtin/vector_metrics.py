@@ -40,7 +40,7 @@ class L1(VectorMetric):
     name = "l1"
 
     def measure(self, query: Array, works: list[Array]) -> Array:
-        return np.abs(np.concatenate(works, dtype=np.float32) - query).sum(axis=1)
+        return np.asarray(np.abs(np.concatenate(works, dtype=np.float32) - query).sum(axis=1))
 
 
 class L2(VectorMetric):
@@ -49,7 +49,7 @@ class L2(VectorMetric):
     name = "l2"
 
     def measure(self, query: Array, works: list[Array]) -> Array:
-        return np.linalg.norm(np.concatenate(works, dtype=np.float32) - query, axis=1)
+        return np.asarray(np.linalg.norm(np.concatenate(works, dtype=np.float32) - query, axis=1))
 
 
 class Cosine(VectorMetric):
@@ -60,4 +60,4 @@ class Cosine(VectorMetric):
     def measure(self, query: Array, works: list[Array]) -> Array:
         vector, rows = query[0].astype(np.float64), np.concatenate(works, dtype=np.float64)
         lengths = np.linalg.norm(rows, axis=1) * np.linalg.norm(vector)
-        return np.clip(1 - rows @ vector / np.where(lengths > 0, lengths, np.nan), 0, 2)
+        return np.asarray(np.clip(1 - rows @ vector / np.where(lengths > 0, lengths, np.nan), 0, 2))
