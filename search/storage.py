@@ -19,7 +19,7 @@ class Rendition(StrEnum):
 
     def read(self, sha256: str) -> bytes:
         with pictures.open(self.name_for(sha256)) as file:
-            return file.read()
+            return bytes(file.read())
 
 
 class DurableStorage(FileSystemStorage):

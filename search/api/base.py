@@ -36,6 +36,10 @@ picture_schema = extend_schema(
 
 
 class Schema(AutoSchema):
+    def get_operation_id(self) -> str:
+        operation_id = super().get_operation_id()
+        return f"{operation_id}_picture" if "{rendition}" in self.path else operation_id
+
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         """Adds the error shape to every operation."""
         operation = super().get_operation(*args, **kwargs)

@@ -36,6 +36,7 @@ class MatchSerializer(RecordSerializer):
 
     work = serializers.SerializerMethodField()
     check = serializers.SerializerMethodField(help_text="The first of its checks that you see.")
+    verdict = serializers.CharField(help_text="`copy` or `uncertain`.")
     evidence = serializers.SerializerMethodField()
 
     class Meta:
@@ -72,7 +73,7 @@ class DecisionInput(serializers.Serializer[Any]):
 
 class DecisionSerializer(RecordSerializer):
     by = serializers.CharField(source="actor_name", allow_blank=True)
-    previous_state = serializers.ChoiceField(MatchState.choices)
+    previous_state = serializers.CharField()
     state = serializers.ChoiceField(MatchState.choices)
 
     class Meta:
@@ -105,7 +106,8 @@ class MatchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Ma
     @action(detail=True, filterset_class=None)
     def decisions(self, request: Request, **_: str) -> Response:
         """The match's decisions, the latest first."""
-        page = self.paginate_queryset(visibility.decisions_for(self.user, self.get_object()))
+        decisions: QuerySet[Any] = visibility.decisions_for(self.user, self.get_object())
+        page = self.paginate_queryset(decisions)
         return self.get_paginated_response(DecisionSerializer(page, many=True).data)
 
     @extend_schema(request=DecisionInput, responses={201: DecisionSerializer})

@@ -25,7 +25,7 @@ def index_checks(timestamp: int) -> None:
 
         with pool.background():
             if rechecks.index_checks():
-                index_checks.defer(timestamp=timestamp)
+                index_checks.configure(task_kwargs={"timestamp": timestamp}).defer()
 
 
 @app.periodic(cron="17 * * * *")

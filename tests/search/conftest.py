@@ -1,0 +1,60 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connections
+
+from tests.search.helpers import Account, sql
+
+
+@pytest.fixture(autouse=True)
+def empty_store(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture
+def committing(transactional_db):
+    """For tests of what happens after a commit, or in several threads."""
+    yield
+    sql("TRUNCATE search_posting, procrastinate_jobs CASCADE")  # Django flushes neither
+
+
+@pytest.fixture
+def at_once(committing):
+    """Calls each function in a thread of its own, and returns their results."""
+
+    def call(function):
+        try:
+            return function()
+        finally:
+            connections.close_all()
+
+    def run(functions):
+        with ThreadPoolExecutor(len(functions)) as threads:
+            return list(threads.map(call, functions))
+
+    return run
+
+
+@pytest.fixture
+def holder(db):
+    return Account("holder")
+
+
+@pytest.fixture
+def rival(db):
+    return Account("rival")
+
+
+@pytest.fixture
+def platform(db):
+    return Account("platform", "integration")
+
+
+@pytest.fixture
+def reviewer(db):
+    return Account("reviewer", "reviewer")
+
+
+@pytest.fixture
+def work(holder):
+    return holder.register(title="Portrait", external_id="private/portrait.jpg")

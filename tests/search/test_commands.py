@@ -1,0 +1,75 @@
+import io
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from search import accounts, tokens
+from search.models import User, Work
+from tests.search.helpers import copy_of, photo
+
+
+def run(*arguments):
+    printed = io.StringIO()
+    call_command(*map(str, arguments), stdout=printed, stderr=io.StringIO())
+    return printed.getvalue()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "photos"
+    (folder / "2026").mkdir(parents=True)
+    (folder / "2026/portrait.jpg").write_bytes(photo())
+    (folder / "caf\udce9 [bold].JPG").write_bytes(photo("coffee"))
+    (folder / "notes.txt").write_text("Not a photo")
+    (folder / ".hidden.jpg").write_bytes(photo())
+    return folder
+
+
+def test_token_creates_the_account_once(db):
+    secrets = [run("token", "shop", "--role", "integration").strip(), run("token", "shop").strip()]
+    user = User.objects.get(role="integration")
+    assert [tokens.authenticate(secret)[0] for secret in secrets] == [user, user]
+    assert not user.has_usable_password()
+    with pytest.raises(CommandError, match="already has the role"):
+        run("token", "shop", "--role", "reviewer")
+    with pytest.raises(CommandError, match="valid username"):
+        run("token", "two words")
+
+
+def test_add_can_be_run_again(committing, folder):
+    add = "add", folder, "--owner", "me"
+    assert run(*add) == "2 added, 0 already registered, 1 skipped, 0 failed.\n"
+    assert Work.objects.filter(external_id="photos/2026/portrait.jpg").exists()
+    (folder / "2026/portrait.jpg").write_bytes(copy_of())
+    assert run(*add) == "1 added, 1 already registered, 1 skipped, 0 failed.\n"
+    assert run(*add) == "0 added, 2 already registered, 1 skipped, 0 failed.\n"
+
+
+def test_one_bad_file_does_not_stop_add(committing, folder, capsys):
+    (folder / "broken.jpg").write_bytes(photo()[:700])
+    with pytest.raises(CommandError, match="could not be registered"):
+        run("add", folder, "--owner", "me")
+    assert "broken.jpg' failed" in capsys.readouterr().err
+    assert Work.objects.count() == 2
+
+
+def test_search_prints_results(rival, work, folder):
+    query = folder / "2026/portrait.jpg"
+    assert run("search", query).startswith("copy")
+    assert json.loads(run("search", query, "--json"))["results"][0]["work"]["id"] == work["id"]
+    assert run("search", query, "--owner", "rival") == "Nothing was found.\n"
+    with pytest.raises(CommandError, match=r"notes\.txt"):
+        run("search", folder / "notes.txt")
+
+
+def test_the_setup_link_works_once(db, client):
+    link = accounts.setup_link()
+    form = {"username": "first", "password1": "long enough 41", "password2": "long enough 41"}
+    assert client.post("/setup/guess/", form).status_code == 404
+    assert client.get(link).status_code == 200
+    assert client.post(link, form).status_code == 302
+    assert client.post(link, form | {"username": "second"}).status_code == 404
+    user = User.objects.get()
+    assert (user.is_superuser, user.is_staff, user.role) == (True, True, "reviewer")
+    assert accounts.setup_link() is None

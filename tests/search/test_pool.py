@@ -1,0 +1,133 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from search import pool
+from search.errors import Unavailable
+
+
+@pytest.fixture
+def make_pool():
+    pools = []
+
+    def make(size):
+        pools.append(pool.Pool(size, os.getpid, serving=True))
+        pools[-1].fill()
+        return pools[-1]
+
+    yield make
+    for made in pools:
+        made.stop()
+
+
+@pytest.fixture
+def gate(tmp_path):
+    """A named pipe: a call that reads it runs until the test writes to it."""
+    os.mkfifo(tmp_path / "gate")
+    return tmp_path / "gate"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, check=False)
+    return state.stdout.strip()[:1] not in (b"", b"Z")
+
+
+def test_an_exception_reaches_the_caller_and_the_process_lives_on(make_pool):
+    processes = make_pool(1)
+    pid = processes.run(os.getpid)
+    with pytest.raises(ValueError, match="invalid literal"):
+        processes.run(int, "x")
+    assert processes.run(os.getpid) == pid != os.getpid()
+
+
+def test_the_real_processes_never_import_django():
+    assert pool.run(eval, "'django' in __import__('sys').modules") is False
+
+
+def test_a_death_costs_only_its_own_call(make_pool, gate):
+    processes = make_pool(3)
+    with ThreadPoolExecutor() as threads:
+        bystander = threads.submit(processes.run, Path.read_text, gate)
+        with gate.open("w") as writer:
+            with pytest.raises(Unavailable, match="stopped"):
+                processes.run(os._exit, 1)
+            writer.write("unharmed")
+        assert bystander.result() == "unharmed"
+    wait_until(lambda: len(processes._idle) == 3)
+
+
+def test_a_process_killed_while_idle_costs_no_call(make_pool):
+    processes = make_pool(1)
+    pid = processes.run(os.getpid)
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not processes._idle[0].alive)
+    assert processes.run(os.getpid) != pid
+
+
+def test_an_overrun_is_ended_and_replaced(make_pool, monkeypatch):
+    processes = make_pool(1)
+    pid = processes.run(os.getpid)
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "CALL_SECONDS", 0.05)
+        with pytest.raises(Unavailable, match="took over"):
+            processes.run(time.sleep, 60)
+    assert not is_running(pid)
+    assert processes.run(abs, -1) == 1
+
+
+def test_a_full_queue_sheds_load(make_pool, gate, monkeypatch):
+    monkeypatch.setattr(pool, "QUEUE_LENGTH", 2)
+    processes = make_pool(1)
+    with ThreadPoolExecutor() as threads:
+        threads.submit(processes.run, Path.read_text, gate)
+        with gate.open("w"):
+            queued = [threads.submit(processes.run, abs, -number) for number in (1, 2)]
+            wait_until(lambda: processes._waiting[False] == 2)
+            with pytest.raises(Unavailable, match="busy"):
+                processes.run(abs, -3)
+        assert [call.result() for call in queued] == [1, 2]
+
+
+def test_large_and_background_calls_leave_a_process_free(make_pool, gate):
+    processes = make_pool(2)
+
+    def in_background():
+        with pool.background():
+            return processes.run(abs, -1)
+
+    with ThreadPoolExecutor() as threads:
+        threads.submit(processes.run, Path.read_text, gate)
+        with gate.open("w"):
+            slow = [threads.submit(in_background), threads.submit(processes.run, bool, gate)]
+            wait_until(lambda: processes._waiting[True] == 1)
+            assert processes.run(abs, -2) == 2
+            assert not any(call.done() for call in slow)
+        assert [call.result() for call in slow] == [1, True]
+
+
+def test_a_busy_process_exits_when_its_parent_is_killed(gate):
+    program = f"""
+import os, pathlib
+from search.pool import Pool
+processes = Pool(1, os.getpid, serving=False)
+print(processes.run(os.getpid), flush=True)
+processes.run(pathlib.Path.read_text, pathlib.Path({str(gate)!r}))
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:
+        pid = int(parent.stdout.readline())
+        with gate.open("w"):
+            parent.kill()
+            wait_until(lambda: not is_running(pid))
