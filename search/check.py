@@ -30,7 +30,8 @@ def check_picture(
     address = sites.web_address(source_url)
     try:
         return _check(caller, image, address, external_id or None)
-    except IntegrityError:  # a work was deleted, or the external id taken, during the search
+    except (IntegrityError, FileNotFoundError):
+        # During the search, a work was deleted or the external id was taken.
         return _check(caller, image, address, external_id or None)
 
 

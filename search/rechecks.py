@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from descriptors.arrays import Array
+from descriptors.copies.records import MAX_HAMMING
 from descriptors.imaging import UnusableImage
 from search import files, pool, visibility
 from search.check_words import words_of
@@ -22,7 +23,6 @@ from search.models import Check, Work
 logger = logging.getLogger(__name__)
 
 SHARED_WORDS = 3
-SIGNATURE_DISTANCE = 22  # bits of 64
 MOST_CHECKS = 2000  # for one work; those that share the most words
 COMMIT_TIME = timedelta(seconds=10)  # the longest from a work's created_at to its commit
 BATCH = 100
@@ -60,7 +60,7 @@ def _agreeing(postings: Array, check: Check) -> int:
     """How many of a work's (word, signature) rows the check has too."""
     ours, theirs = np.nonzero(postings[:, :1] == np.array(check.words))
     differing = postings[ours, 1] ^ np.frombuffer(check.signatures, np.int64)[theirs]
-    close = np.bitwise_count(differing.view(np.uint64)) <= SIGNATURE_DISTANCE
+    close = np.bitwise_count(differing.view(np.uint64)) <= MAX_HAMMING
     return len(np.unique(ours[close]))
 
 

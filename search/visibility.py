@@ -9,6 +9,7 @@ but the work's only if they see the work.
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
+from search.errors import Unavailable
 from search.models import (
     Check,
     Decision,
@@ -67,8 +68,10 @@ def matches_with_checks_for(user: User) -> QuerySet[Match]:
 
 def first_check(match: Match) -> Check:
     """The earliest that the user sees, for a match from `matches_with_checks_for`."""
-    check: Check = vars(match)["first_sightings"][0].seen_in
-    return check
+    sightings: list[Sighting] = vars(match)["first_sightings"]
+    if not sightings:
+        raise Unavailable("changed", "A match changed while it was being read. Ask again.")
+    return sightings[0].seen_in
 
 
 def sightings_for(user: User) -> QuerySet[Sighting]:
