@@ -1,6 +1,9 @@
 """What a descriptor makes of a picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from descriptors.arrays import Array
 
@@ -30,3 +33,9 @@ class Features:
     def select(self, rows: Array | slice) -> "Features":
         keypoints = None if self.keypoints is None else self.keypoints[rows]
         return Features(self.vectors[rows], keypoints)
+
+
+def joined(parts: Sequence[Features]) -> Features:
+    """Several sets of local features as one."""
+    vectors = np.concatenate([part.vectors for part in parts])
+    return Features(vectors, np.concatenate([part.points for part in parts]))

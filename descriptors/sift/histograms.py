@@ -71,7 +71,9 @@ def _gradients(
             upper = pixels[at] + across * (pixels[at + one] - pixels[at])
             at += stride
             lower = pixels[at] + across * (pixels[at + one] - pixels[at])
-            samples[np.uint32(i * (side + 1) + j)] = upper + (v - np.float32(line)) * (lower - upper)
+            samples[np.uint32(i * (side + 1) + j)] = upper + (v - np.float32(line)) * (
+                lower - upper
+            )
     for i in range(side):
         above, below = samples[i * (side + 1) :], samples[(i + 1) * (side + 1) :]
         across_row, up_row = magnitudes[i * side :], turns[i * side :]

@@ -1,18 +1,34 @@
 """Which parts of a picture to describe, at what size, and with how many features."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from descriptors.arrays import Array, Box
-from descriptors.features import Features
-from descriptors.picture import Picture, scaled, size_of
+from descriptors.features import Features, joined
+from descriptors.picture import Picture, resized, scaled, size_of, within
 from descriptors.sift.extract import extract
 from descriptors.sift.panels import photo_panels
+from descriptors.sift.symmetry import negated
 
 BASE_AREA = 200_000  # pixels at which an ordinary picture is described
 LARGEST_AREA = 1_600_000
 ORDINARY_AREA = 600_000  # past this, a picture is described in more detail, so that details match
 MAX_ENLARGEMENT = 2.0
-WORK_FEATURES, QUERY_FEATURES = 400, 600
+MIN_FEATURES = 6
+WORK_FEATURES, QUERY_FEATURES = 400, 550
+
+# A stretched or negative copy is nearly always a whole picture, so a few large features find it.
+SIDE_VIEW_AREA, SIDE_VIEW_FEATURES = 30_000, 60
+STRETCH = 1.55  # SIFT itself bears about 1.3
+
+
+class View(NamedTuple):
+    """A query's features, as if one edit that SIFT cannot see through had been undone."""
+
+    features: Features  # with keypoints in the query's pixels, and x multiplied by `stretch`
+    stretch: float = 1.0
+    negative: bool = False
 
 
 def working_area(width: float, height: float) -> float:
@@ -20,30 +36,46 @@ def working_area(width: float, height: float) -> float:
     return float(min(BASE_AREA * growth, LARGEST_AREA, width * height * MAX_ENLARGEMENT**2))
 
 
+def has_detail(features: Features) -> bool:
+    return len(features) >= MIN_FEATURES
+
+
 def survey_work(picture: Picture) -> Features:
     return _describe(picture, (0, 0, *size_of(picture.grey)), WORK_FEATURES)
 
 
-def survey_query(picture: Picture) -> Features:
-    """The whole picture and each photo on it, if it is a page: text would take the keypoints."""
-    boxes = [(0, 0, *size_of(picture.grey)), *photo_panels(picture.grey)]
-    if len(boxes) == 1:
-        return _describe(picture, boxes[0], QUERY_FEATURES)
-    parts = [_describe(picture, box, WORK_FEATURES) for box in boxes]
-    rank = np.concatenate([np.arange(len(part)) for part in parts])
-    return Features(
-        np.concatenate([part.vectors for part in parts]),
-        np.concatenate([part.points for part in parts]),
-    ).select(np.argsort(rank, kind="stable"))
+def survey_query(picture: Picture) -> list[View]:
+    """The first view is the plain one."""
+    # On a page, text would take the keypoints, so each photo on it is described by itself.
+    panels = photo_panels(picture.grey)
+    whole = _describe(picture, (0, 0, *size_of(picture.grey)), QUERY_FEATURES)
+    plain = joined([whole, *(_describe(picture, box, WORK_FEATURES // 2) for box in panels)])
+    small = within(picture.grey, 2 * SIDE_VIEW_AREA)
+    return [
+        View(plain),
+        View(negated(whole.select(slice(SIDE_VIEW_FEATURES))), negative=True),
+        _stretched(picture, small, STRETCH),
+        _stretched(picture, small, 1 / STRETCH),
+    ]
 
 
 def _describe(picture: Picture, box: Box, count: int) -> Features:
     left, top, right, bottom = box
-    to_full: Array = np.divide(picture.size, size_of(picture.grey))
+    to_full = np.divide(picture.size, size_of(picture.grey))
     part = picture.grey[top:bottom, left:right]
-    area = working_area(*(to_full * size_of(part)))
-    part = scaled(part, min(MAX_ENLARGEMENT, (area / part.size) ** 0.5))
+    extent = to_full * size_of(part)
+    part = scaled(part, min(MAX_ENLARGEMENT, (working_area(*extent) / part.size) ** 0.5))
     features = extract(part, round(count * max(1, part.size / BASE_AREA) ** 0.75))
-    zoom = to_full * (right - left, bottom - top) / size_of(part)
-    keypoints = features.points * (*zoom, zoom.mean(), 1) + (*(to_full * (left, top)), 0, 0)
+    return _placed(features, extent / size_of(part), to_full * (left, top))
+
+
+def _stretched(picture: Picture, small: Array, stretch: float) -> View:
+    extent = np.multiply(picture.size, (stretch, 1))
+    width, height = np.ceil(extent * (SIDE_VIEW_AREA / extent.prod()) ** 0.5).astype(int).tolist()
+    features = extract(resized(small, (width, height)), SIDE_VIEW_FEATURES)
+    return View(_placed(features, extent / (width, height), np.zeros(2)), stretch)
+
+
+def _placed(features: Features, zoom: Array, corner: Array) -> Features:
+    keypoints = features.points * (*zoom, zoom.mean(), 1) + (*corner, 0, 0)
     return Features(features.vectors, keypoints.astype(np.float32))

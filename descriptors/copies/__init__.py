@@ -1,0 +1,1 @@
+"""Finding copies: visual words, votes, alignment, the pixel test and the verdict."""

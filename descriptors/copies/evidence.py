@@ -1,0 +1,31 @@
+"""What a search says about one work, in plain JSON values."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Points = list[list[float]]
+
+# The strongest first.
+VERDICTS = ("copy", "uncertain", "same_scene", "none")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    verdict: str
+    score: float
+    reason: str = ""
+    transform: Points | None = None  # from the work's pixels to the query's
+    query_region: Points | None = None
+    work_region: Points | None = None
+    query_overlap: float | None = None
+    work_overlap: float | None = None
+    edits: list[str] = field(default_factory=list)
+    more_detail: str | None = None  # "work", "query" or "equal"
+    metrics: dict[str, float | None] = field(default_factory=dict)
+    frame: int = 0  # which of the query's sampled frames
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+NOTHING = Evidence("none", 0.0, "The pictures have no part in common.")

@@ -1,0 +1,43 @@
+"""Training the vocabulary."""
+
+import numpy as np
+from scipy.cluster.vq import kmeans2
+
+from descriptors.arrays import Array
+from descriptors.copies.vocabulary import (
+    BOOK_DIMENSIONS,
+    BOOKS,
+    CENTRES,
+    SIGNATURE_BITS,
+    Vocabulary,
+    facing,
+    root_sift,
+)
+from descriptors.sift.symmetry import MIRROR
+
+WHITENING = 0.5  # 0 keeps the principal axes' spreads, 1 makes them equal
+
+
+def train(vectors: Array, seed: int = 0) -> Vocabulary:
+    """From (n, 128) SIFT vectors. A few hundred photos give enough."""
+    rng = np.random.default_rng(seed)
+    roots = root_sift(vectors)
+    side = _principal_axes(roots - roots[:, MIRROR])[0][:, 0]
+    roots = facing(roots, roots @ side < 0)
+    mean = roots.mean(axis=0)
+    axes, spreads = _principal_axes(roots - mean)
+    projection = (axes * (spreads[0] / spreads) ** WHITENING)[:, :SIGNATURE_BITS]
+    # Deal the leading axes out in turn, so that the codebooks carry equal shares.
+    leading = BOOKS * BOOK_DIMENSIONS
+    projection[:, :leading] = projection[:, np.arange(leading).reshape(-1, BOOKS).T.ravel()]
+    books = np.split((roots - mean) @ projection[:, :leading], BOOKS, axis=1)
+    centres = np.stack([kmeans2(book, CENTRES, 15, minit="points", rng=rng)[0] for book in books])
+    rotation = np.linalg.qr(rng.normal(size=(SIGNATURE_BITS, SIGNATURE_BITS)))[0]
+    parts = side, mean, projection, centres, rotation
+    return Vocabulary(*(np.ascontiguousarray(part, np.float32) for part in parts))
+
+
+def _principal_axes(centred: Array) -> tuple[Array, Array]:
+    """The axes as columns and the spread along each, the widest first."""
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    return axes[:, ::-1], np.sqrt(np.maximum(variances[::-1], 1e-12))

@@ -1,0 +1,59 @@
+"""Everything that is stored for a work, made from its file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from descriptors.arrays import Array, Size
+from descriptors.copies.postings import postings_of
+from descriptors.copies.records import Postings
+from descriptors.features import Features
+from descriptors.imaging import decode, encode_jpeg
+from descriptors.picture import within
+from descriptors.sift.survey import has_detail
+from plugins import registry
+from plugins.contracts import Descriptor
+
+COPY_DESCRIPTOR = "sift"
+DECODED_AREA = 1_400_000
+PREVIEW_AREA, PREVIEW_QUALITY = 2_000_000, 90
+THUMBNAIL_AREA, THUMBNAIL_QUALITY = 120_000, 80
+
+
+@dataclass(frozen=True)
+class StoredFeatures:
+    descriptor: str
+    version: str
+    data: bytes
+    vector: Array | None  # None if the picture has no usable features
+
+
+@dataclass(frozen=True)
+class PreparedWork:
+    size: Size
+    preview: bytes  # the JPEG that the pixel test reads
+    thumbnail: bytes
+    too_little_detail: bool
+    features: list[StoredFeatures]
+    postings: Postings
+
+
+def prepare_work(source: bytes | Path, descriptors: Sequence[str]) -> PreparedWork:
+    """An animation or a file of several pages is represented by its most detailed frame."""
+    picture = decode(source, DECODED_AREA)[0]
+    plugins = {name: registry.descriptor(name) for name in (COPY_DESCRIPTOR, *descriptors)}
+    described = {name: plugin.describe(picture) for name, plugin in plugins.items()}
+    preview = within(picture.pixels, PREVIEW_AREA)
+    return PreparedWork(
+        picture.size,
+        encode_jpeg(preview, PREVIEW_QUALITY),
+        encode_jpeg(within(preview, THUMBNAIL_AREA), THUMBNAIL_QUALITY),
+        not has_detail(described[COPY_DESCRIPTOR]),
+        [_stored(plugins[name], described[name]) for name in descriptors],
+        postings_of(described[COPY_DESCRIPTOR], picture.size),
+    )
+
+
+def _stored(plugin: Descriptor, features: Features) -> StoredFeatures:
+    vector = plugin.index_vector(features) if len(features) else None
+    return StoredFeatures(plugin.name, plugin.version, plugin.pack(features), vector)

@@ -1,0 +1,15 @@
+"""Making a new pool process ready."""
+
+import cv2
+import numpy as np
+
+from descriptors.imaging import encode_jpeg
+from plugins.tasks.copies import compare_files
+
+
+def warm_up() -> None:
+    """Run the whole path once, so that no request waits for a kernel to load or compile."""
+    cv2.setNumThreads(1)
+    blobs = np.random.default_rng(0).integers(256, size=(24, 32, 3), dtype=np.uint8)
+    file = encode_jpeg(cv2.resize(blobs, (320, 240), interpolation=cv2.INTER_CUBIC), 90)
+    compare_files(file, file)

@@ -1,0 +1,72 @@
+"""Finding copies among the registered works, and comparing two files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from descriptors.arrays import Array
+from descriptors.copies.evidence import Evidence
+from descriptors.copies.records import Hits, StoredWork
+from plugins.tasks.copies import compare_files, search_library
+from search import pool, postings, sql
+from search.models import Work
+
+_FIELDS = [field.attname for field in Work._meta.concrete_fields if field.attname != "words"]
+_WORKS = f"""
+    SELECT feature.data, {", ".join(f"work.{name}" for name in _FIELDS)}
+    FROM search_work AS work JOIN search_feature AS feature ON feature.work_id = work.id
+    WHERE work.id = ANY(%s::integer[]) AND descriptor = 'sift' AND version = %s
+"""  # noqa: S608  (the names are the model's)
+
+
+@dataclass(frozen=True)
+class Hit:
+    work: Work
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Findings:
+    too_little_detail: bool
+    results: list[Hit]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    too_little_detail: bool
+    evidence: Evidence
+
+
+class DatabaseLibrary:
+    """Answers a pool process's questions about one owner's works, or everyone's for None."""
+
+    def __init__(self, owner_id: int | None) -> None:
+        self._owner_id = owner_id
+        self.fetched: dict[int, Work] = {}
+
+    def look_up(self, words: Array, signatures: Array) -> Hits:
+        return postings.look_up(words, signatures, self._owner_id)
+
+    def works(self, keys: list[int], version: str) -> dict[int, StoredWork]:
+        stored = {}
+        for features, *values in sql.execute(_WORKS, [keys, version]):
+            work = Work.from_db("default", _FIELDS, values)
+            self.fetched[work.pk], stored[work.pk] = work, StoredWork(work.size, features)
+        return stored
+
+    def preview(self, key: int) -> bytes | None:
+        try:
+            return self.fetched[key].read_preview()
+        except FileNotFoundError:
+            if Work.objects.filter(pk=key).exists():
+                raise  # a lost file must not pass for "no match"
+            return None
+
+
+def find_copies(source: bytes | Path, *, owner_id: int | None, limit: int = 20) -> Findings:
+    library = DatabaseLibrary(owner_id)
+    too_little_detail, found = search_library(library, source, limit)
+    return Findings(too_little_detail, [Hit(library.fetched[key], found[key]) for key in found])
+
+
+def compare(work_source: bytes | Path, query_source: bytes | Path) -> Comparison:
+    return Comparison(*pool.run(compare_files, work_source, query_source))
