@@ -13,6 +13,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,7 +24,7 @@ from typing import Any, TypeVar, cast
 from django.conf import settings
 
 from search.errors import Unavailable
-from search.pool_process import decode, encode
+from search.pool_process import CALL, ERROR, QUESTION, RESULT, decode, encode
 
 Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
@@ -59,27 +60,38 @@ class Process:
         return self._child.poll() is None
 
     def call(
-        self, function: Callable[..., Result], arguments: tuple[Any, ...], seconds: float
+        self,
+        function: Callable[..., Result],
+        arguments: tuple[Any, ...],
+        seconds: float,
+        helper: object = None,
     ) -> Result:
-        request = encode((function, arguments))
+        request = encode((CALL, (function, arguments, helper is not None)))
+        deadline = time.monotonic() + seconds
+        helper_error = None
         try:
-            reply = self._exchange(request, seconds)
+            kind, value = self._exchange(request, deadline)
+            while kind == QUESTION:
+                try:
+                    answer = encode((RESULT, getattr(helper, value[0])(*value[1])))
+                except Exception as error:  # noqa: BLE001  (raised once the process is free again)
+                    answer, helper_error = encode((ERROR, None)), error
+                kind, value = self._exchange(answer, deadline)
         except BaseException:
             self.stop()  # its late reply must not reach the next caller
             raise
-        succeeded, outcome = decode(reply)
-        if not succeeded:
-            raise outcome
-        return cast(Result, outcome)
+        if helper_error or kind == ERROR:
+            raise helper_error or value
+        return cast(Result, value)
 
-    def _exchange(self, request: bytes, seconds: float) -> bytes:
+    def _exchange(self, message: bytes, deadline: float) -> Any:
         try:
-            self._channel.send_bytes(request)
-            if self._replies.poll(seconds * 1000):
-                return self._channel.recv_bytes()
+            self._channel.send_bytes(message)
+            if self._replies.poll(max(0, deadline - time.monotonic()) * 1000):
+                return decode(self._channel.recv_bytes())
         except (EOFError, OSError) as error:
             raise Unavailable("process_died", "The process reading the image stopped.") from error
-        raise Unavailable("timed_out", f"Reading the image took over {seconds:g} seconds.")
+        raise Unavailable("timed_out", "Reading the image took over the time allowed.")
 
     def stop(self) -> None:
         with self._child:
@@ -118,13 +130,15 @@ class Pool:
         for starter in starters:
             starter.join()
 
-    def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def run(
+        self, function: Callable[..., Result], *arguments: Any, helper: object = None
+    ) -> Result:
         background = _in_background.get()
         slow = background or any(isinstance(argument, Path) for argument in arguments)
         process = self._take(slow, background)
         try:
             process = process or self._start_process()
-            return process.call(function, arguments, CALL_SECONDS)
+            return process.call(function, arguments, CALL_SECONDS, helper)
         finally:
             self._give_back(process, slow)
 
@@ -238,9 +252,13 @@ def is_warm() -> bool:
     return _pool is not None and _pool.warm
 
 
-def run(function: Callable[..., Result], *arguments: Any) -> Result:
-    """`function(*arguments)` in a pool process. Raises what it raises, or Unavailable."""
-    return (_pool or _shared_pool(serving=False)).run(function, *arguments)
+def run(function: Callable[..., Result], *arguments: Any, helper: object = None) -> Result:
+    """`function(*arguments)` in a pool process. Raises what it raises, or Unavailable.
+
+    With a `helper`, the function's first argument is a stand-in for it. Its methods run here, in
+    the calling thread, so the process can ask for what only the database knows.
+    """
+    return (_pool or _shared_pool(serving=False)).run(function, *arguments, helper=helper)
 
 
 @contextmanager

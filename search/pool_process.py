@@ -5,26 +5,48 @@ import pickle
 import sys
 import threading
 import traceback
+from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
 
+# Every message is (kind, value).
+CALL, RESULT, ERROR, QUESTION = "call", "result", "error", "question"
+
+
+class Parent:
+    """Stands in for the caller's helper, whose methods run in the calling thread."""
+
+    def __init__(self, channel: Connection) -> None:
+        self._channel = channel
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._ask, method)
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        self._channel.send_bytes(encode((QUESTION, (method, arguments))))
+        kind, answer = decode(self._channel.recv_bytes())
+        if kind == ERROR:
+            raise RuntimeError(f"The caller's {method}() failed.")
+        return answer
+
 
 def serve(channel: Connection) -> None:
-    """Answer each (function, arguments) with (succeeded, its result or exception)."""
     while True:
         try:
-            channel.send_bytes(_answer(channel.recv_bytes()))
+            channel.send_bytes(_answer(channel.recv_bytes(), channel))
         except (EOFError, ConnectionError):
             return
 
 
-def _answer(call: bytes) -> bytes:
+def _answer(call: bytes, channel: Connection) -> bytes:
     try:
-        function, arguments = decode(call)
-        return encode((True, function(*arguments)))
+        function, arguments, has_helper = decode(call)[1]
+        helper = [Parent(channel)] if has_helper else []
+        return encode((RESULT, function(*helper, *arguments)))
     except Exception as error:  # noqa: BLE001  (the caller raises it)
         error.add_note(f"In a pool process:\n{traceback.format_exc()}")
-        return encode((False, _portable(error)))
+        return encode((ERROR, _portable(error)))
 
 
 def _portable(error: Exception) -> Exception:

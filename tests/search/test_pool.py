@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from operator import methodcaller
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,15 @@ def test_an_exception_reaches_the_caller_and_the_process_lives_on(make_pool):
     with pytest.raises(ValueError, match="invalid literal"):
         processes.run(int, "x")
     assert processes.run(os.getpid) == pid != os.getpid()
+
+
+def test_a_process_can_ask_its_caller(make_pool):
+    processes = make_pool(1)
+    pid = processes.run(os.getpid)
+    assert processes.run(methodcaller("getpid"), helper=os) == os.getpid()
+    with pytest.raises(KeyError, match="missing"):
+        processes.run(methodcaller("pop", "missing"), helper={})
+    assert processes.run(os.getpid) == pid
 
 
 def test_the_real_processes_never_import_django():
