@@ -35,7 +35,7 @@ def test_a_work_is_still_found_after_the_server_is_killed(imgsim):
 
     photo = data.astronaut()
     registered = post("works", photo)
-    assert registered.status_code == 201, registered.text
+    assert registered.status_code == 201, server.log
 
     server.process.kill()
     server = imgsim.serve(server.port)
