@@ -8,12 +8,12 @@ from descriptors.arrays import Array
 from descriptors.fusion import Part, fuse
 
 # The heaviest first. Distances are between index vectors, so the database can compute them all.
+# Pooled SIFT is left out: it costs more than the rest together, and ranked no better.
 PARTS = {
     "dinov2": Part(4.0, 0.97),
     "appearance": Part(1.0, 1.0),
-    "ehd": Part(0.25, 15.0),
-    "sift": Part(0.12, 0.022),
-    "dcd": Part(0.05, 0.68),
+    "ehd": Part(0.12, 15.0),
+    "dcd": Part(0.03, 0.68),
 }
 
 

@@ -1,4 +1,4 @@
-"""Statistics of a picture's texture and colour. Layout is left to the edge histogram."""
+"""Statistics of a picture's texture, colour and layout."""
 
 from functools import cache
 
@@ -17,11 +17,15 @@ VARIANCE_FLOOR = 0.13  # keeps the logarithm finite for a grey or flat picture
 
 
 def statistics(pixels: Array) -> list[Array]:
-    """Two float vectors for RGB pixels: texture with colour, and local patterns."""
+    """Three float vectors for RGB pixels: texture with colour, layout, and local patterns."""
     square = resized(pixels, (SIDE, SIDE))
     grey = cv2.cvtColor(square, cv2.COLOR_RGB2GRAY)
-    patterns = [_patterns(resized(grey, (side, side))) for side in (SIDE, SIDE // 2, SIDE // 4)]
-    return [_texture(grey, resized(square, (MAP_SIDE, MAP_SIDE))), np.concatenate(patterns)]
+    greys = [resized(grey, (side, side)) for side in (SIDE, SIDE // 2, SIDE // 4)]
+    return [
+        _texture(grey, resized(square, (MAP_SIDE, MAP_SIDE))),
+        _layout(greys[1]),
+        np.concatenate([_patterns(level) for level in greys]),
+    ]
 
 
 def _texture(grey: Array, pixels: Array) -> Array:
@@ -51,6 +55,29 @@ def _slope(plane: Array, x_order: int, y_order: int) -> Array:
     return cv2.Sobel(plane, -1, x_order, y_order)
 
 
+def _layout(grey: Array) -> Array:
+    """The root of each gradient direction's share in each of 4 by 4 overlapping cells."""
+    side, shares = len(grey), _cell_shares(len(grey), 4)
+    planes = np.sqrt(_direction_planes(grey)).reshape(side, -1)
+    sums = shares @ (shares @ planes).reshape(4, side, -1)
+    return np.asarray(np.sqrt(sums.ravel() / max(sums.sum(), 1e-9)))
+
+
+def _direction_planes(grey: Array) -> Array:
+    """(side, side, 16): each gradient's strength, shared between the two nearest directions."""
+    plane = grey.astype(np.float32)
+    across, down = cv2.Sobel(plane, -1, 1, 0, ksize=1), cv2.Sobel(plane, -1, 0, 1, ksize=1)
+    strength, angle = cv2.cartToPolar(across.ravel(), down.ravel())
+    position = angle.ravel() * np.float32(16 / (2 * np.pi))
+    lower = position.astype(np.intp)
+    upper_share = (position - lower) * strength.ravel()
+    planes = np.zeros(grey.size * 16, np.float32)
+    starts = np.arange(0, len(planes), 16)
+    planes[starts + (lower & 15)] = np.maximum(strength.ravel() - upper_share, 0)
+    planes[starts + ((lower + 1) & 15)] = upper_share
+    return planes.reshape(*grey.shape, 16)
+
+
 def _patterns(grey: Array) -> Array:
     """The histogram of uniform local binary patterns (Ojala and others, 2002)."""
     side = len(grey)
@@ -77,6 +104,13 @@ def _log_covariance(maps: Array) -> Array:
 def _offsets(side: int) -> Array:
     """Pixel centres, from -0.5 to 0.5."""
     return (np.arange(side) + 0.5) / side - 0.5
+
+
+@cache
+def _cell_shares(side: int, grid: int) -> Array:
+    """(grid, side): how each pixel is shared between its two nearest cells."""
+    in_cells = np.clip((_offsets(side) + 0.5) * grid - 0.5, 0, grid - 1)
+    return np.asarray(np.maximum(0, 1 - np.abs(in_cells - np.arange(grid)[:, None])), np.float32)
 
 
 @cache

@@ -14,7 +14,7 @@ from descriptors.projection import Projection
 
 TRAINING_AREA = 120_000
 SUBJECT_SIZES = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.7, 0.6)  # parts of a photo are subjects too
-GROUP_WEIGHTS = (1.5, 1.0)  # texture with colour is the better group alone
+GROUP_WEIGHTS = (1.5, 0.7, 1.0)  # texture with colour is the best group alone
 DAMPING = 0.5  # of the mean variance; keeps directions that hardly vary from being blown up
 MIN_PHOTOS = APPEARANCE_DIMENSIONS // len(SUBJECT_SIZES)
 

@@ -10,7 +10,7 @@ from plugins.contracts import Descriptor
 
 
 class Appearance(Descriptor):
-    """Texture and colour, and how they go together, in one vector."""
+    """Texture, colour and layout in one vector."""
 
     name = "appearance"
     dimensions = APPEARANCE_DIMENSIONS

@@ -38,7 +38,5 @@ class Topology(SetMetric):
     higher_is_closer = True
 
     def compare(self, pair: Pair) -> float | None:
-        if pair.query.keypoints is None or pair.work.keypoints is None:
-            return None
         query_rows, work_rows, _ = pair.matches(PUBLISHED_RATIO)
-        return topology(pair.query.keypoints[query_rows], pair.work.keypoints[work_rows])
+        return topology(pair.query.points[query_rows], pair.work.points[work_rows])

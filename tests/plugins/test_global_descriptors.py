@@ -38,10 +38,10 @@ def test_the_index_distance_is_the_metric(name, photos):
     assert index_distances(descriptor, photos[0], photos[1:]) == pytest.approx(by_metric, rel=1e-4)
 
 
-def test_appearance_overlooks_mirroring(photos):
+def test_a_mirrored_photo_stays_close_in_appearance(photos):
     mirrored = Picture.from_pixels(photos[0].pixels[:, ::-1])
     same, *others = index_distances(registry.descriptor("appearance"), mirrored, photos)
-    assert same < 0.25 < 0.6 < min(others)
+    assert same < 0.35 < 0.6 < min(others)
 
 
 @pytest.mark.parametrize(("turns", "orientation"), [(0, 0), (1, 4)])
