@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from django.db import IntegrityError
 
-from search import disputes, files, sites, text, visibility
+from search import disputes, files, sites, sql, text, visibility
 from search.copies import Findings
 from search.external_ids import earlier_row
 from search.find import MAX_LIMIT, Query, find
 from search.flagging import Ruling, flag
 from search.models import Check, Outcome, User, Verdict
 from search.uploads import Upload
+
+_SET_DECISION = "UPDATE search_check SET decision = %s WHERE id = %s"
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def _check(caller: User, image: Upload, source_url: str, external_id: str | None
         decision = _strictest(rulings)
         if check.decision != decision:
             check.decision = decision
-            Check.objects.filter(pk=check.pk).update(decision=decision)
+            sql.execute(_SET_DECISION, [decision.value, check.pk])
     return Checked(check, check is new, rulings)
 
 

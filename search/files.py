@@ -11,10 +11,10 @@ from pathlib import Path
 
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.db import Error, connection, transaction
-from plugins.tasks import PreparedWork, prepare_work
+from django.db import Error, transaction
 
-from search import pool
+from plugins.tasks import PreparedWork, prepare_work
+from search import pool, sql
 from search.models import Check, Work
 from search.storage import Rendition, pictures
 from search.uploads import Upload
@@ -85,8 +85,7 @@ def _in_use(sha256: str) -> bool:
 @contextmanager
 def _locked(sha256: str) -> Iterator[None]:
     with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(sha256[:15], 16)])
+        sql.execute("SELECT 1 FROM pg_advisory_xact_lock(%s::bigint)", [int(sha256[:15], 16)])
         yield
 
 

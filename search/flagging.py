@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from descriptors.copies.evidence import Evidence
-
-from search import decide, licences, signals
+from search import decide, licences, signals, sql
 from search.copies import Hit
-from search.models import Check, Match, MatchState, Outcome, Sighting, Standing, Verdict, Work
+from search.models import Check, Match, MatchState, Outcome, Standing, Verdict, Work
+
+_LOCK_EARLIER = """
+    SELECT id FROM search_match WHERE sha256 = %s AND (site = %s OR state = 'confirmed')
+    ORDER BY id FOR NO KEY UPDATE
+"""
+_ADD_SIGHTING = """
+    INSERT INTO search_sighting (match_id, seen_in_id) VALUES (%s, %s) ON CONFLICT DO NOTHING
+"""
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,8 @@ def flag(check: Check, hits: Sequence[Hit], scope: int | None) -> list[Ruling]:
 
     `scope` is the owner whose works were searched, or None for everyone's.
     """
-    earlier = list(Match.objects.raw(_EARLIER_MATCHES, [check.sha256, check.site]))
+    keys = [key for (key,) in sql.execute(_LOCK_EARLIER, [check.sha256, check.site])]
+    earlier = list(Match.objects.filter(pk__in=keys)) if keys else []
     confirmed = _confirmed(earlier, scope)
     # A confirmed match stands even if the search no longer finds it.
     results = {hit.work.pk: hit for hit in hits if hit.evidence.verdict in Verdict.values}
@@ -69,13 +77,6 @@ def flag(check: Check, hits: Sequence[Hit], scope: int | None) -> list[Ruling]:
         )
         rulings[work.pk] = Ruling(hit, match, decision, ground)
     return list(rulings.values())
-
-
-# Plain SQL, since every check runs it and the ORM takes longer than the database does.
-_EARLIER_MATCHES = """
-    SELECT * FROM search_match WHERE sha256 = %s AND (site = %s OR state = 'confirmed')
-    ORDER BY id FOR NO KEY UPDATE
-"""
 
 
 def _confirmed(matches: list[Match], scope: int | None) -> dict[int, Match]:
@@ -108,7 +109,7 @@ def _match_for(check: Check, hit: Hit, match: Match | None, licensed: bool) -> M
             state=MatchState.LICENSED if licensed else MatchState.OPEN,
             by_licence=licensed,
         )
-    Sighting.objects.bulk_create([Sighting(match=match, seen_in=check)], ignore_conflicts=True)
+    sql.execute(_ADD_SIGHTING, [match.pk, check.pk])
     if is_new:
         signals.match_created.send(Match, match=match)
     elif match.by_licence and not licensed:

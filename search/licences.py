@@ -6,9 +6,15 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from search import decide, sites, text, visibility
+from search import decide, sites, sql, text, visibility
 from search.errors import Forbidden, Refusal
 from search.models import Check, Licence, Match, MatchState, Sighting, User, Work
+
+_GRANTS = """
+    SELECT owner_id, work_id FROM search_licence
+    WHERE owner_id = ANY(%s::integer[]) AND (licensee_id = %s OR domain = ANY(%s::text[]))
+        AND (ends_on IS NULL OR ends_on >= %s)
+"""
 
 
 def save_licence(user: User, licence: Licence) -> Licence:
@@ -24,7 +30,7 @@ def save_licence(user: User, licence: Licence) -> Licence:
         licence.domain = sites.host_of(licence.domain)
     with transaction.atomic():
         licence.save()
-        if Licence.objects.filter(_in_force(), pk=licence.pk).exists():
+        if licence.ends_on is None or licence.ends_on >= timezone.localdate():
             for match in _lock_open_matches(licence):
                 note = f"Covered by licence {licence.public_id}."
                 decide.change_state(match, MatchState.LICENSED, None, note)
@@ -33,19 +39,10 @@ def save_licence(user: User, licence: Licence) -> Licence:
 
 def licensed_works(check: Check, works: Sequence[Work]) -> set[int]:
     """The keys of those `works` that the check's caller or site may use today."""
-    grants = set(
-        Licence.objects.filter(
-            _in_force(),
-            Q(licensee=check.caller_id) | Q(domain__in=sites.domains_covering(check.site)),
-            Q(work=None) | Q(work__in=works),
-            owner__in={work.owner_id for work in works},
-        ).values_list("owner_id", "work_id")
-    )
+    owners = list({work.owner_id for work in works})
+    parties = [check.caller_id, sites.domains_covering(check.site)]
+    grants = set(sql.execute(_GRANTS, [owners, *parties, timezone.localdate()]))
     return {work.pk for work in works if grants & {(work.owner_id, None), (work.owner_id, work.pk)}}
-
-
-def _in_force() -> Q:
-    return Q(ends_on=None) | Q(ends_on__gte=timezone.localdate())
 
 
 def _lock_open_matches(licence: Licence) -> list[Match]:

@@ -1,12 +1,36 @@
+from datetime import timedelta
 from typing import Any
 
+from django.db import connection
+from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from search import tokens
-from search.models import User
+from search import sql
+from search.models import Token, User
+from search.tokens import digest_of
+
+LAST_USE_PRECISION = timedelta(minutes=10)
+
+_FIELDS = [field.attname for field in User._meta.concrete_fields]
+_ACCOUNT = f"""
+    SELECT token.id, token.last_used_at, {", ".join(f"account.{name}" for name in _FIELDS)}
+    FROM search_token AS token JOIN search_user AS account ON account.id = token.user_id
+    WHERE token.digest = %s AND account.is_active
+"""  # noqa: S608  (the names are the model's)
+
+
+def account_for(secret: str) -> tuple[User, int] | None:
+    """The token's account and the token's key."""
+    connection.close_if_health_check_failed()  # as the ORM does before a request's first query
+    for token_id, last_used_at, *values in sql.execute(_ACCOUNT, [digest_of(secret)]):
+        now = timezone.now()
+        if last_used_at is None or now - last_used_at > LAST_USE_PRECISION:
+            Token.objects.filter(pk=token_id).update(last_used_at=now)
+        return User.from_db("default", _FIELDS, values), token_id
+    return None
 
 
 class BearerAuthentication(BaseAuthentication):
@@ -16,7 +40,7 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        if found := tokens.authenticate(secret.strip()):
+        if found := account_for(secret.strip()):
             return found
         raise AuthenticationFailed("The token is unknown or has been revoked.", "invalid_token")
 

@@ -3,8 +3,7 @@ from contextlib import suppress
 
 import pytest
 from django.core.management import call_command
-from django.db import OperationalError
-from django.db.backends.utils import CursorWrapper
+from django.db import OperationalError, connection
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -70,7 +69,7 @@ def test_health_needs_warm_processes_and_the_database(holder, client, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(pool, "_pool", None)
         assert error_of(client.get("/api/v1/health/")) == (503, "starting")
-        patch.setattr(CursorWrapper, "execute", fail)
+        patch.setattr(connection, "ensure_connection", fail)
         for reply in client.get("/api/v1/health/"), holder.send("checks/", photo()):
             assert error_of(reply) == (503, "database_unavailable")
             assert reply["Retry-After"]

@@ -4,7 +4,8 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from search import accounts, tokens
+from search import accounts
+from search.api.authentication import account_for
 from search.models import User, Work
 from tests.search.helpers import copy_of, photo
 
@@ -29,7 +30,7 @@ def folder(tmp_path):
 def test_token_creates_the_account_once(db):
     secrets = [run("token", "shop", "--role", "integration").strip(), run("token", "shop").strip()]
     user = User.objects.get(role="integration")
-    assert [tokens.authenticate(secret)[0] for secret in secrets] == [user, user]
+    assert [account_for(secret)[0] for secret in secrets] == [user, user]
     assert not user.has_usable_password()
     with pytest.raises(CommandError, match="already has the role"):
         run("token", "shop", "--role", "reviewer")
