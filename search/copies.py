@@ -64,7 +64,7 @@ class DatabaseLibrary:
 
 def find_copies(source: bytes | Path, *, owner_id: int | None, limit: int = 20) -> Findings:
     library = DatabaseLibrary(owner_id)
-    too_little_detail, found = search_library(library, source, limit)
+    too_little_detail, found = pool.run(search_library, source, limit, helper=library)
     return Findings(too_little_detail, [Hit(library.fetched[key], found[key]) for key in found])
 
 

@@ -145,34 +145,33 @@ def _solve(sums: Array, pixels: int, zoom: int) -> Array:
     return solved
 
 
-def slope_agreement(work: Level, query: Level, level: int, gain: float) -> Array:
+@kernel
+def slope_sums(work: Array, query: Array, mask: Array, cell: int) -> Array:
     """(3, rows, columns): the share of each cell that slopes in the work, in the query, and alike.
 
     Faint slopes count as much as strong ones. So a watermark that two photos share, which would
     carry a correlation, is outvoted by the different photos between its strokes.
     """
-    return np.moveaxis(_slopes(work.smooth, query.smooth, CELL >> level, FLAT, FLAT * gain), -1, 0)
-
-
-@kernel
-def _slopes(work: Array, query: Array, cell: int, work_flat: float, query_flat: float) -> Array:
     height, width = work.shape
     sums = np.zeros((height // cell, width // cell, 3), np.float32)
     columns = np.empty((3, width), np.float32)
     in_work, in_query, alike = columns[0], columns[1], columns[2]
-    floor_a, floor_b = np.float32(4 * work_flat**2), np.float32(4 * query_flat**2)
+    floor = np.float32((2 * FLAT) ** 2)
     for row in range(height // cell):
         columns[:] = 0
         for y in range(row * cell, (row + 1) * cell):
             up, down = max(y - 1, 0), min(y + 1, height - 1)
+            counted = mask[y]
             a, a_up, a_down = work[y], work[up], work[down]
             b, b_up, b_down = query[y], query[up], query[down]
             for x in range(width - 2):
                 ax, ay = a[x + 2] - a[x], a_down[x + 1] - a_up[x + 1]
                 bx, by = b[x + 2] - b[x], b_down[x + 1] - b_up[x + 1]
                 aa, bb = ax * ax + ay * ay, bx * bx + by * by
-                in_work[x + 1] += aa / (aa + floor_a)
-                in_query[x + 1] += bb / (bb + floor_b)
-                alike[x + 1] += (ax * bx + ay * by) / np.sqrt((aa + floor_a) * (bb + floor_b))
+                in_work[x + 1] += counted[x + 1] * aa / (aa + floor)
+                in_query[x + 1] += counted[x + 1] * bb / (bb + floor)
+                alike[x + 1] += (
+                    counted[x + 1] * (ax * bx + ay * by) / np.sqrt((aa + floor) * (bb + floor))
+                )
         _add_up(columns, cell, sums[row])
-    return sums
+    return sums.transpose(2, 0, 1)

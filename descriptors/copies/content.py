@@ -29,6 +29,15 @@ def drawn(grey: Array, cell: int) -> Array:
     return flags
 
 
+def drawn_share(grey: Array) -> float:
+    """Of a whole picture's cells that are not blank, the share that is text or graphics."""
+    step = max(1, round((grey.size / 30_000) ** 0.5))
+    small = np.ascontiguousarray(grey[::step, ::step])
+    flags = drawn(small, 8)
+    blocks = small[: 8 * flags.shape[0], : 8 * flags.shape[1]].reshape(len(flags), 8, -1, 8)
+    return float(flags.sum() / max(1, (np.ptp(blocks, axis=(1, 3)) > 4).sum()))
+
+
 def prominence(colours: Array, inside: Array) -> Array:
     """How much each cell is the subject: central, and of a colour that the rim does not have.
 
@@ -42,3 +51,46 @@ def prominence(colours: Array, inside: Array) -> Array:
     y, x = (np.linspace(-1, 1, side) for side in inside.shape)
     central = np.exp(-3 * (y[:, None] ** 2 + x**2))
     return np.asarray(inside * central * (np.minimum(distinct, 50) + 2))
+
+
+@kernel
+def own_outline(work: Array, query: Array, same: Array, lost: Array) -> tuple[int, int]:
+    """Where the pictures stop agreeing: how often the work has the edge, out of how many.
+
+    A sticker on a copy brings its own edge. A product on a shared backdrop, or a photo in a shared
+    frame, has its edge in the work. It walks left and right; transpose all four for up and down.
+    """
+    cell, own, crossings = len(work) // len(same), 0, 0
+    for row in range(same.shape[0]):
+        for column in range(same.shape[1]):
+            for way in (-1, 1):
+                if not 0 <= column + 2 * way < same.shape[1]:
+                    continue
+                if (
+                    not same[row, column]
+                    or same[row, column + way]
+                    or not lost[row, column + 2 * way]
+                ):
+                    continue
+                for y in range(row * cell + 1, (row + 1) * cell, 2):
+                    a, b = _first_difference(
+                        work[y], query[y], column * cell + cell // 2, way, cell
+                    )
+                    if a or b:
+                        own, crossings = own + (abs(a) > 0.5 * abs(b)), crossings + 1
+    return own, crossings
+
+
+@kernel
+def _first_difference(
+    work: Array, query: Array, x: int, way: int, cell: int
+) -> tuple[float, float]:
+    """Both slopes at the first place from `x` where they clearly differ, or zeros."""
+    most, found = 0.0, (0.0, 0.0)
+    for at in range(x, x + way * 2 * cell, way):
+        a, b = float(work[at + 1] - work[at - 1]), float(query[at + 1] - query[at - 1])
+        if abs(a - b) < most:
+            break
+        if abs(a - b) > 10 + 0.3 * min(abs(a), abs(b)):
+            most, found = abs(a - b), (a, b)
+    return found

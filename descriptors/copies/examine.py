@@ -1,34 +1,69 @@
+"""The pixel test of one work against one query, from a placement to the evidence."""
+
+import numpy as np
+
+from descriptors.arrays import Array
 from descriptors.copies import geometry
-from descriptors.copies.evidence import Evidence
-from descriptors.copies.measurements import measure
+from descriptors.copies.alignment import Placement
+from descriptors.copies.edits import edits_seen, more_detail
+from descriptors.copies.evidence import NOTHING, Evidence, Points
+from descriptors.copies.measurements import Measurements
 from descriptors.copies.overlay import Overlay
+from descriptors.copies.verdict import Finding, judge, judge_unbent
+from descriptors.picture import Picture
+
+# Each verdict has a band of scores to itself, so that every copy ranks above all the rest.
+SCORE_FLOORS, SCORE_BAND = {"copy": 0.7, "uncertain": 0.4, "same_scene": 0.1}, 0.299
+MIN_CELLS = 6
 
 
-def examine(work, query, placement):
+def examine(work: Picture, query: Picture, placement: Placement) -> Evidence:
     region = geometry.overlap(placement.transform, work.size, query.size)
-    if geometry.area(region) < 1:
-        return None
+    if geometry.area(region) < 100:
+        return NOTHING
     overlay = Overlay(work, query, placement.transform, region, placement.negative)
     overlay.refine()
-    if overlay.inside.sum() < 4:
-        return None
-    m = measure(overlay, work, query, placement.work_points, placement.query_points)
-    if m["conf1"] < 0.2:
-        return None
-    T = overlay.transform
-    region = geometry.overlap(T, work.size, query.size)
-    seen = geometry.mapped(T, region)
-    verdict = "copy" if m["par0"] < 0.1 else "same_scene"
+    region = geometry.overlap(overlay.transform, work.size, query.size)
+    if geometry.area(region) < 100 or overlay.inside.sum() < MIN_CELLS:
+        return NOTHING
+    measured = Measurements(overlay, placement, region)
+    finding = judge(measured)
+    evidence = _evidence(finding, measured)
+    if evidence.verdict != "copy" and measured.same_frame and measured.parallax > 0.15:
+        overlay.unbend()
+        measured = Measurements(overlay, placement, region)
+        if warped := judge_unbent(measured):
+            return _evidence(warped, measured)
+    return evidence
+
+
+def _evidence(finding: Finding, m: Measurements) -> Evidence:
+    verdict, reason = finding.value
+    if verdict == "none":
+        return Evidence(verdict, 0.0, reason)
+    quality = np.clip(m.agreement.overall * (1 - m.parallax), 0, 1)
+    transform = m.overlay.transform
+    figures = {
+        "agreement": m.agreement.overall,
+        "subject_agreement": m.agreement.subject,
+        "parallax": m.parallax,
+        "distortion": m.distortion,
+    }
     return Evidence(
         verdict,
-        float(m["photo1"]),
-        "",
-        (T / T[2, 2]).tolist(),
-        seen.tolist(),
-        region.tolist(),
-        geometry.area(seen) / query.size[0] / query.size[1],
-        geometry.area(region) / work.size[0] / work.size[1],
-        [],
-        "equal",
-        {},
+        round(float(SCORE_FLOORS[verdict] + SCORE_BAND * quality), 4),
+        reason,
+        (transform / transform[2, 2]).tolist(),
+        _points(m.query_region),
+        _points(m.work_region),
+        round(m.query_overlap, 3),
+        round(m.work_overlap, 3),
+        [] if verdict == "same_scene" else edits_seen(m),
+        more_detail(m),
+        {name: round(value, 3) for name, value in figures.items()},
     )
+
+
+def _points(polygon: Array) -> Points:
+    points: Points = (geometry.simplified(polygon).round(1) + 0.0).tolist()  # no minus zero
+    return points

@@ -40,6 +40,16 @@ def jacobian(transform: Array, point: Array) -> Array:
     )
 
 
+def zoom(transform: Array, point: Array) -> float:
+    """By how much `transform` enlarges near `point`."""
+    (a, b), (c, d) = jacobian(transform, point).tolist()
+    return float(abs(a * d - b * c) ** 0.5)
+
+
+def share(polygon: Array, size: Size) -> float:
+    return min(1.0, area(polygon) / (size[0] * size[1]))
+
+
 def overlap(transform: Array, work: Size, query: Size) -> Array:
     """The convex part of the work that lands within the query, in the work's pixels.
 
@@ -70,3 +80,16 @@ def _clipped(polygon: list[Array], line: Array) -> list[Array]:
         if sides[i] >= 0:
             kept.append(point)
     return kept
+
+
+def simplified(polygon: Array) -> Array:
+    """Without the corners that lie almost on a line, which clipping at a shared edge leaves."""
+    slack = 0.002 * np.ptp(polygon, axis=0).max()
+    while len(polygon) > 4:
+        before, after = np.roll(polygon, 1, axis=0), np.roll(polygon, -1, axis=0)
+        (x, y), (u, v) = (after - before).T, (polygon - before).T
+        heights = np.abs(x * v - y * u) / (np.hypot(x, y) + 1e-9)
+        if heights.min() > slack:
+            break
+        polygon = np.delete(polygon, heights.argmin(), axis=0)
+    return np.roll(polygon, -polygon.sum(axis=1).argmin(), axis=0)

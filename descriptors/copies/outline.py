@@ -8,39 +8,60 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descriptors.arrays import Array, Size
+from descriptors.arrays import Array
 from descriptors.copies import geometry
 from descriptors.picture import Picture, size_of
 
-STRETCHES, SAMPLES = 4, 16  # of each side, and in each stretch
-STEPS = np.array([-6.0, -2.0, 2.0])  # canvas pixels outwards from the edge
+STRETCHES, SAMPLES = 4, 24  # of each side, and in each stretch
+STEPS = np.array([-4.5, -1.5, 1.5, 4.5])  # canvas pixels outwards from the edge
+
+_UNIT = geometry.corners((1, 1))
+_ALONG = (np.arange(STRETCHES * SAMPLES) + 0.5)[:, None] / (STRETCHES * SAMPLES)
+_EDGE = _UNIT[:, None] + _ALONG * (np.roll(_UNIT, -1, axis=0) - _UNIT)[:, None]
+_OUTWARDS = STEPS[:, None, None, None] * np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])[:, None]
 
 
 class Outline(NamedTuple):
     """Shares of the work's perimeter."""
 
     framed: float  # the query ends there too, or has a seam
-    continued: float  # the scene goes on beyond it
+    continued: float  # the scene goes on beyond it, less the share that has a seam
 
 
-def inspect_outline(work: Size, query: Picture, transform: Array, pixel: float) -> Outline:
+def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: float) -> Outline:
     """`pixel` is the size of a canvas pixel in the work."""
-    corners = geometry.corners(work)
-    along = (np.arange(STRETCHES * SAMPLES) + 0.5)[:, None] / (STRETCHES * SAMPLES)
-    edge = corners[:, None] + along * (np.roll(corners, -1, axis=0) - corners)[:, None]
-    outwards = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])[:, None]
-    points = (edge + (STEPS * pixel)[:, None, None, None] * outwards).reshape(-1, 2)
-    ahead = points @ transform[2, :2] + transform[2, 2] > 1e-3
-    at = np.full_like(points, -1)
-    at[ahead] = geometry.mapped(transform, points[ahead]) / query.size
-    shape = len(STEPS), 4 * STRETCHES, SAMPLES
-    seen = ((at >= 0) & (at <= 1)).all(axis=1).reshape(shape)
-    columns, rows = (np.clip(at, 0, 1 - 1e-9) * size_of(query.grey)).astype(int).T
-    deep, inner, outer = query.grey[rows, columns].astype(np.float32).reshape(shape)
-
-    ends = (seen[1] & ~seen[2]).mean(axis=1) > 0.7
-    crosses = seen.all(axis=(0, 2))
-    step, usual = np.abs(outer - inner).mean(axis=1), np.abs(inner - deep).mean(axis=1)
+    points = _EDGE * work.size + _OUTWARDS * pixel
+    points = points.reshape(len(STEPS), 4 * STRETCHES, SAMPLES, 2)
+    moved = points @ transform[:, :2].T + transform[:, 2]
+    at = moved[..., :2] / np.maximum(moved[..., 2:], 1e-9) / query.size
+    seen = ((at >= 0) & (at <= 1)).all(axis=3).mean(axis=2) > 0.8
+    if not seen[0].any():
+        return Outline(0.0, 0.0)
+    deep, inner, outer, far = _sampled(query, at)
+    usual, step = _difference(inner, deep), _difference(outer, inner)
     blank = outer.std(axis=1) < np.maximum(0.5, 0.2 * inner.std(axis=1))
-    seam = (step > 1.8 * usual + 4) | blank
-    return Outline(float((ends | crosses & seam).mean()), float((crosses & ~seam).mean()))
+    padding = seen[3] & (np.minimum(_difference(far, deep), _difference(far, outer)) < 0.3 * usual)
+    seam = seen[2] & ((step > 1.8 * usual + 4) | blank | padding)
+    same_edge = _likeness(inner, _sampled(work, points[1] / work.size)) > 0.6
+    carries_on = _likeness(inner, outer) > np.maximum(0.3, _likeness(inner, deep) - 0.25)
+    continued = seen[2] & ~seam & same_edge & carries_on
+    framed = seen[0] & ~seen[2] | seam
+    return Outline(
+        float(framed.mean()), float(max(0, continued.mean() - (seam & same_edge).mean()))
+    )
+
+
+def _sampled(picture: Picture, shares: Array) -> Array:
+    at = (np.clip(shares, 0, 1 - 1e-9) * size_of(picture.grey)).astype(np.intp)
+    return np.asarray(picture.grey[at[..., 1], at[..., 0]], np.float32)
+
+
+def _difference(a: Array, b: Array) -> Array:
+    return np.asarray(np.abs(a - b).mean(axis=1))
+
+
+def _likeness(a: Array, b: Array) -> Array:
+    """Correlation along each stretch, which fades where there is nothing to see."""
+    a, b = a - a.mean(axis=1, keepdims=True), b - b.mean(axis=1, keepdims=True)
+    spreads = ((a * a).mean(axis=1) + 1) * ((b * b).mean(axis=1) + 1)
+    return np.asarray((a * b).mean(axis=1) / np.sqrt(spreads))

@@ -5,8 +5,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from descriptors.arrays import Array
-from descriptors.copies import geometry
+from descriptors.arrays import Array, Size
+from descriptors.copies import content, geometry
 from descriptors.copies.cells import CELL, LEVELS, Cells, compare_cells, pyramid
 from descriptors.kernels import kernel
 from descriptors.picture import Picture, resized, size_of
@@ -37,10 +37,10 @@ class Overlay:
 
         shared = np.minimum(shared, density)
         self._query = _Source(query, self.to_query, self.size, float((shared / reach).max()))
-        self._negative, self._query_size = negative, query.size
+        self.work_picture, self.query_picture, self._negative = work, query, negative
         source = _Source(work, self.to_work, self.size, float(shared.max()))
         self.work = pyramid(source.sampled(self.to_work, None))
-        self._centres = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) * CELL
+        self.centres = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) * CELL
         self._resample()
 
     @property
@@ -54,33 +54,35 @@ class Overlay:
             )
         return self._cells[level]
 
+    @cached_property
+    def work_colours(self) -> Array:
+        return self.colours(self.work_picture, self.to_work)
+
+    @cached_property
+    def drawn(self) -> Array:
+        """The cells in which the work has text or graphics."""
+        grey = self._spots(self.work_picture.grey, self.work_picture, self.to_work, CELL // 2)
+        return content.drawn(grey, CELL // 2)
+
     def colours(self, picture: Picture, to_picture: Array) -> Array:
         """(rows, columns, 3) float32: each cell's mean colour in the work or the query."""
-        samples = self.spots(picture.pixels, picture, to_picture, 4).astype(np.float32)
+        samples = self._spots(picture.pixels, picture, to_picture, 4).astype(np.float32)
         return cv2.resize(samples, self.inside.shape[::-1], interpolation=cv2.INTER_AREA)
 
-    def spots(self, image: Array, picture: Picture, to_picture: Array, per_cell: int) -> Array:
-        """Single pixels of `image`, which is `picture`'s, on a grid of `per_cell` along a cell."""
-        to_decoded = geometry.scaling(*np.divide(size_of(image), picture.size))
-        transform = to_decoded @ to_picture @ geometry.scaling(CELL / per_cell, CELL / per_cell)
-        rows, columns = self.inside.shape
-        size, flags = (
-            (columns * per_cell, rows * per_cell),
-            cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
-        )
-        return cv2.warpPerspective(
-            image, geometry.for_opencv(transform), size, None, flags, cv2.BORDER_REPLICATE
-        )
+    def _spots(self, image: Array, picture: Picture, to_picture: Array, per_cell: int) -> Array:
+        (rows, columns), step = self.inside.shape, CELL / per_cell
+        size = columns * per_cell, rows * per_cell
+        return spots(image, picture.size, to_picture @ geometry.scaling(step, step), size)
 
     def _resample(self) -> None:
         grey = self._query.sampled(self.to_query, self.bend)
         self.query = pyramid(255 - grey if self._negative else grey)
         self._cells: dict[int, Cells] = {}
         # A cell counts if the query holds most of the way to its corners.
-        inside = np.ones(len(self._centres), bool)
+        inside = np.ones(len(self.centres), bool)
         for offset in (geometry.corners((2, 2)) - 1) * CELL * 0.4:
-            at = geometry.mapped(self.to_query, self._centres + offset)
-            inside &= ((at >= 0) & (at <= self._query_size)).all(axis=1)
+            at = geometry.mapped(self.to_query, self.centres + offset)
+            inside &= ((at >= 0) & (at <= self.query_picture.size)).all(axis=1)
         self.inside = inside.reshape(self.size[1] // CELL, -1)
 
     def refine(self) -> None:
@@ -111,12 +113,12 @@ class Overlay:
         if used.sum() < 4:
             return np.eye(3), 0.0
         to_unit = geometry.scaling(1 / unit, 1 / unit, *np.divide(self.size, -2 * unit))
-        points = geometry.mapped(to_unit, self._centres[used.ravel()])
+        points = geometry.mapped(to_unit, self.centres[used.ravel()])
         change = _fit_homography(points, cells.shift[used], cells.precision[used]) / unit
         correction = (
             np.linalg.inv(to_unit) @ (np.eye(3) + np.append(change, 0).reshape(3, 3)) @ to_unit
         )
-        centres = self._centres[self.inside.ravel()]
+        centres = self.centres[self.inside.ravel()]
         return correction, float(np.abs(geometry.mapped(correction, centres) - centres).max())
 
     def unbend(self) -> None:
@@ -133,6 +135,14 @@ class Overlay:
             bend += np.dstack([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
             self.bend = bend
             self._resample()
+
+
+def spots(image: Array, full_size: Size, to_picture: Array, size: Size) -> Array:
+    """Single pixels of a picture's `image`, unsmoothed, on a canvas of `size`."""
+    transform = geometry.scaling(*np.divide(size_of(image), full_size)) @ to_picture
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    transform = geometry.for_opencv(transform)
+    return cv2.warpPerspective(image, transform, size, None, flags, cv2.BORDER_REPLICATE)
 
 
 class _Source:

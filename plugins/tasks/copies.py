@@ -81,10 +81,10 @@ def _search_frame(
         batch, waiting = waiting[:BATCH], waiting[BATCH:]
         misses += len(batch)
         for key, aligned in _reranked(library, views, batch):
-            if evidence := _examined(aligned, query):
-                yield key, evidence
-                if evidence.verdict == "copy":
-                    copies, misses = copies + 1, 0
+            evidence = _examined(aligned, query)
+            yield key, evidence
+            if evidence.verdict == "copy":
+                copies, misses = copies + 1, 0
 
 
 def _reranked(
@@ -111,9 +111,9 @@ def _placed(
     return placement, {"inliers": placement.inliers, **metrics}
 
 
-def _examined(aligned: _Aligned, query: Picture) -> Evidence | None:
+def _examined(aligned: _Aligned, query: Picture) -> Evidence:
     if (preview := aligned.preview()) is None:
-        return None
+        return NOTHING
     work = Picture(decode(preview, DECODED_AREA)[0].pixels, aligned.size)
     evidence = examine(work, query, aligned.placement)
-    return evidence and replace(evidence, metrics=aligned.metrics | evidence.metrics)
+    return replace(evidence, metrics=aligned.metrics | evidence.metrics)

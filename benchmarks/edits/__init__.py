@@ -1,0 +1,15 @@
+"""What people do to a photo when they repost it, restyle it, print it or try to disguise it.
+
+An edit takes an RGB array, a seeded generator and an unrelated photo, and returns an RGB array.
+"""
+
+from benchmarks.edits import disguise, framing, overlays, printing, tone
+from benchmarks.edits.tools import Edit
+
+GROUPS: dict[str, list[Edit]] = {
+    "framing": framing.EDITS,
+    "tone": tone.EDITS,
+    "overlays": overlays.EDITS,
+    "printing": printing.EDITS,
+    "disguise": disguise.EDITS,
+}

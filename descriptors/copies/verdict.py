@@ -1,0 +1,82 @@
+"""The decision. docs/verdicts.md explains each measurement and where its threshold lies."""
+
+from enum import Enum
+
+from descriptors.copies.measurements import Measurements
+
+
+class Finding(Enum):
+    """A verdict and its reason."""
+
+    IN_PLACE = "copy", "The work's detail is in this picture, each part in its place."
+    WARPED = "copy", "The work's detail is in this picture, under a smooth distortion."
+    FAINT = "uncertain", "The pictures line up, but too little of their detail agrees to be sure."
+    OTHER_SUBJECT = "uncertain", "The surroundings are the same, but the subject differs."
+    WIDER = (
+        "uncertain",
+        "The detail agrees, but this picture shows more of the scene than the work.",
+    )
+    MOVED = "uncertain", "Most of the detail agrees, but part of the scene has moved."
+    OWN_GRAIN = "uncertain", "The detail agrees, but the grain differs, as in a second exposure."
+    FLAT = "uncertain", "This may be a copy seen at an angle, or another photo of a flat subject."
+    PARALLAX = "same_scene", "The same subject from another position: its parts do not line up."
+    SHARED_OVERLAY = "none", "The pictures share only a watermark, logo, caption or layout."
+    SHARED_SETTING = "none", "The pictures share a frame or backdrop, but not their subject."
+    UNRELATED = "none", "The pictures have no part in common."
+
+
+def judge(m: Measurements) -> Finding:
+    agreement = m.agreement
+    if agreement.support < 4:
+        return Finding.UNRELATED
+    edited = m.distortion < 2 or m.outline.framed >= 0.75
+    if not edited or m.parallax > (0.45 if m.outline.framed >= 0.75 else 0.3):
+        return _judge_viewpoint(m)
+    return _doubt_of_content(m) or _doubt_of_moment(m) or Finding.IN_PLACE
+
+
+def judge_unbent(m: Measurements) -> Finding | None:
+    """Bending can absorb parallax too, so the bend must be large, and unlike parallax or exact."""
+    along, across = m.bend
+    if along < 0.8 or m.parallax > 0.2 or m.agreement.overall < 0.72 or m.agreement.exact < 0.5:
+        return None
+    if m.own_grain or not (across > 0.45 * along or m.agreement.exact > 0.9):
+        return None
+    return Finding.WARPED if m.outline.continued < 0.1 or across > 0.6 * along else None
+
+
+def _judge_viewpoint(m: Measurements) -> Finding:
+    """The transform is one that moving a camera gives, so only a flawless match is a copy."""
+    agreement = m.agreement
+    if m.parallax <= 0.04 and agreement.exact >= 0.85:
+        return _doubt_of_content(m) or _doubt_of_moment(m) or Finding.IN_PLACE
+    if m.parallax <= 0.06 and agreement.overall >= 0.75:
+        return Finding.FLAT
+    related = m.placement.inliers >= 8 and agreement.overall >= 0.3 and agreement.subject >= 0.25
+    return Finding.PARALLAX if related else Finding.UNRELATED
+
+
+def _doubt_of_content(m: Measurements) -> Finding | None:
+    """Is what agrees the photograph itself, and not something put on or around it?"""
+    a = m.agreement
+    if m.only_lettering or max(m.work_overlap, m.query_overlap) < 0.25:
+        return Finding.SHARED_OVERLAY if a.drawn > 0.5 else Finding.FAINT
+    if a.overall < 0.6:
+        cut_out = a.exact >= 0.25 and a.subject >= 0.6 and a.between_edges >= 0.15
+        throughout = a.overall >= 0.38 and a.overall + a.between_edges >= 0.9
+        if a.drawn > 0.7 or not (cut_out or throughout):
+            return Finding.FAINT if a.overall >= 0.46 else Finding.SHARED_OVERLAY
+    if a.subject < 0.1 or (a.subject < 0.45 and a.own_outline > 0.4):
+        return Finding.SHARED_SETTING
+    if a.subject < min(0.7, a.overall - 0.1) and a.own_outline > 0.5:
+        return Finding.OTHER_SUBJECT
+    return Finding.FAINT if a.support < 8 else None
+
+
+def _doubt_of_moment(m: Measurements) -> Finding | None:
+    """Could it be a second exposure from nearly the same place?"""
+    if m.outline.continued > 0.1:
+        return Finding.WIDER
+    if m.something_moved:
+        return Finding.MOVED
+    return Finding.OWN_GRAIN if m.own_grain else None
