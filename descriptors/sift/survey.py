@@ -13,6 +13,7 @@ from descriptors.sift.symmetry import negated
 
 BASE_AREA = 200_000  # pixels at which an ordinary picture is described
 LARGEST_AREA = 1_600_000
+DECODED_AREA = 1_400_000  # at least; JPEG halves its sides, so this gives 24 megapixels as 1.5
 ORDINARY_AREA = 600_000  # past this, a picture is described in more detail, so that details match
 MAX_ENLARGEMENT = 2.0
 MIN_FEATURES = 6

@@ -5,7 +5,7 @@ import numpy as np
 from descriptors.copies.vocabulary import shipped
 from descriptors.features import Features
 from descriptors.picture import Picture
-from descriptors.sift.survey import survey_work
+from descriptors.sift.survey import DECODED_AREA, survey_work
 from plugins.contracts import Descriptor
 
 # Four bits a value, spaced as squares since most values are small.
@@ -20,6 +20,7 @@ class Sift(Descriptor):
     dimensions = 128
     dtype = "uint8"
     local = True
+    area = DECODED_AREA
     default_metric = "pair_similarity"
 
     def __init__(self) -> None:

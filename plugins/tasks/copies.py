@@ -16,12 +16,12 @@ from descriptors.copies.voting import Candidate, vote
 from descriptors.features import Features
 from descriptors.imaging import decode
 from descriptors.picture import Picture
-from descriptors.sift.survey import View, has_detail, survey_query
+from descriptors.sift.survey import DECODED_AREA, View, has_detail, survey_query
 from descriptors.sift.symmetry import mirrored
 from plugins import registry
 from plugins.contracts import Pair
 from plugins.tasks.memory import MemoryLibrary
-from plugins.tasks.preparing import COPY_DESCRIPTOR, DECODED_AREA, prepare_work
+from plugins.tasks.preparing import COPY_DESCRIPTOR, prepare_work
 
 METRICS = ("pair_similarity", "topology")
 BATCH = 4  # candidates re-ranked together

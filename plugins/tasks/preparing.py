@@ -10,12 +10,11 @@ from descriptors.copies.records import Postings
 from descriptors.features import Features
 from descriptors.imaging import decode, encode_jpeg
 from descriptors.picture import within
-from descriptors.sift.survey import has_detail
+from descriptors.sift.survey import DECODED_AREA, has_detail
 from plugins import registry
 from plugins.contracts import Descriptor
 
 COPY_DESCRIPTOR = "sift"
-DECODED_AREA = 1_400_000
 PREVIEW_AREA, PREVIEW_QUALITY = 2_000_000, 90
 THUMBNAIL_AREA, THUMBNAIL_QUALITY = 120_000, 80
 
