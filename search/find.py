@@ -1,6 +1,6 @@
 """Searching: the one entry for the API, the pages, the commands and checks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from search import copies, visibility
@@ -11,6 +11,7 @@ from search.uploads import Upload
 
 DEFAULT_LIMIT = 20
 MAX_LIMIT = 500
+METHODS = ("linear", "kdtree")
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Query:
     image: Upload
     mode: str = "copy"
     limit: int = DEFAULT_LIMIT
+    descriptor: str = ""  # blank for the mode's default, as are the next two
+    metric: str = ""
+    method: str = ""  # one of METHODS
+    region: tuple[int, int, int, int] | None = None  # left, top, width, height at full size
+    keywords: Sequence[str] = ()
 
 
 def _find_copies(query: Query, owner_id: int | None) -> Findings:

@@ -6,6 +6,7 @@ from search.models.decisions import Decision
 from search.models.disputes import Dispute, DisputeState
 from search.models.licences import Licence
 from search.models.matches import Match, MatchState, Sighting, Verdict
+from search.models.versions import ServedVersion
 from search.models.works import Feature, Standing, Work
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "MatchState",
     "Outcome",
     "Role",
+    "ServedVersion",
     "Sighting",
     "Standing",
     "Token",
