@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -50,6 +51,13 @@ def count(name: str, default: int, *, minimum: int = 1) -> int:
 def names(name: str, default: str = "") -> list[str]:
     items = (item.strip() for item in text(name, default).split(","))
     return list(dict.fromkeys(item for item in items if item))
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    def parse(_: str) -> list[IPv4Network | IPv6Network]:
+        return [ip_network(item, strict=False) for item in names(name)]
+
+    return _read(name, [], parse, "addresses or networks with commas, like 10.1.0.0/16,127.0.0.1")
 
 
 def origin(name: str, default: str) -> str:

@@ -18,6 +18,9 @@ IMGSIM_PROCESSES = environment.count("IMGSIM_PROCESSES", cpu_count())
 IMGSIM_URL = environment.origin("IMGSIM_URL", "http://127.0.0.1:8000")
 IMGSIM_SIGN_UP = environment.switch("IMGSIM_SIGN_UP", default=False)
 IMGSIM_CHECK_RETENTION_DAYS = environment.count("IMGSIM_CHECK_RETENTION_DAYS", 30, minimum=0)
+IMGSIM_ALLOWED_NETWORKS = environment.networks("IMGSIM_ALLOWED_NETWORKS")
+IMGSIM_RATE_LIMIT = environment.count("IMGSIM_RATE_LIMIT", 60_000)
+IMGSIM_METRICS_TOKEN = environment.text("IMGSIM_METRICS_TOKEN", "")
 
 if "sift" not in IMGSIM_DESCRIPTORS:
     raise StartupError("IMGSIM_DESCRIPTORS must include sift, the descriptor that finds copies.")
@@ -126,6 +129,11 @@ DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 
 MEDIA_ROOT = IMGSIM_HOME / "files"
 FILE_UPLOAD_TEMP_DIR = IMGSIM_HOME / "uploads"
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "search.uploads.ManyFilesHandler",
+]
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STATIC_URL = "/static/"
@@ -152,7 +160,7 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "imgsim_site.security.client_address"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_COOLOFF_MESSAGE = "Too many failed sign-ins. Try again in 15 minutes."
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 
@@ -200,6 +208,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "requests_hardened": {"level": "ERROR"},  # It warns even of addresses that are allowed.
         "axes": {"level": "ERROR"},  # Its warnings quote what was typed, which may be a password.
     },
 }

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
 from search.models.base import EXTERNAL_ID_LENGTH
+from search.models.checks import URL_LENGTH
 from search.uploads import Upload
 
 VERDICTS = ["copy", "uncertain", "same_scene", "similar", "contains", "none"]
@@ -13,20 +13,41 @@ VERDICTS = ["copy", "uncertain", "same_scene", "similar", "contains", "none"]
 
 class ImageField(serializers.FileField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(allow_empty_file=True, **options)  # Upload has the better message
+        # Upload has the better message for an empty file, and ImageInput for a missing one.
+        super().__init__(allow_empty_file=True, required=False, **options)
+
+
+class ImageUrlField(serializers.CharField):
+    def __init__(self, instead_of: str) -> None:
+        help_text = f"An address to fetch, in place of `{instead_of}`."
+        super().__init__(
+            max_length=URL_LENGTH, required=False, allow_blank=True, help_text=help_text
+        )
 
 
 class ImageInput(serializers.Serializer[Any]):
-    """The base of every request with images. Each ImageField comes out as an Upload."""
+    """The base of every request with images.
+
+    Each ImageField comes out as an Upload. In place of one named NAME, a request may give NAME_url.
+    """
 
     image = ImageField()
 
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        self._images = [name for name, field in fields.items() if isinstance(field, ImageField)]
+        return fields | {f"{name}_url": ImageUrlField(name) for name in self._images}
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         # Last, so that a request with a bad field is refused before any image is opened.
-        return {
-            name: Upload.from_file(value) if isinstance(value, UploadedFile) else value
-            for name, value in attrs.items()
-        }
+        urls = {name: attrs.pop(f"{name}_url", "") for name in self._images}
+        for name, url in urls.items():
+            if (name in attrs) == bool(url):
+                problem = f"Send either a file as {name} or an address as {name}_url."
+                raise serializers.ValidationError({name: problem})
+        for name, url in urls.items():
+            attrs[name] = Upload.from_url(url) if url else Upload.from_file(attrs[name])
+        return attrs
 
 
 def external_id_field(help_text: str) -> serializers.CharField:
