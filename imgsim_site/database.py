@@ -29,14 +29,21 @@ def available() -> Iterator[None]:
 
 
 def migrate() -> None:
-    """Apply what is missing. Overlapping commands, on any machine, take turns."""
+    """Apply what is missing."""
+    with changing_schema():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0)
+
+
+@contextmanager
+def changing_schema() -> Iterator[None]:
+    """Overlapping commands, on any machine, take turns."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
     try:
         require_pgvector()
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0)
+        yield
     finally:
         connection.close()  # Releases the lock.
 

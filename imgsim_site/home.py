@@ -2,12 +2,16 @@
 
 import os
 import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from imgsim_site.errors import StartupError
-from imgsim_site.locks import locked
+from imgsim_site.locks import locked, try_lock
 
 PRIVATE_FOLDERS = ("files", "locks", "mail", "uploads")
+LOCK_PATIENCE = 2  # seconds, for a server that was just killed to go
 
 
 def is_root() -> bool:
@@ -53,3 +57,18 @@ def secret_key(home: Path) -> str:
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(48))
         return path.read_text()
+
+
+@contextmanager
+def sole_use(home: Path) -> Iterator[None]:
+    """Keep any other `serve` or `restore` off this home."""
+    deadline = time.monotonic() + LOCK_PATIENCE
+    with (home / "locks/serve").open("ab") as lock:
+        while not try_lock(lock):
+            if time.monotonic() > deadline:
+                raise StartupError(
+                    f"Another `imgsim serve` or `imgsim restore` is already running on {home}. "
+                    "Stop it, or set IMGSIM_HOME to another folder."
+                )
+            time.sleep(0.05)
+        yield

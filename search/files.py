@@ -4,20 +4,29 @@ Both the adding of a user and the deleting of the files hold the picture's lock 
 a deletion never takes files from under a registration of the same bytes.
 """
 
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from django.apps import apps
+from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import Error, transaction
+from django.db.models import QuerySet
 
 from plugins.tasks import PreparedWork, prepare_work
 from search import pool, sql
-from search.models import Check, Work
-from search.storage import Rendition, pictures
-from search.uploads import Upload
+from search.errors import Unavailable
+from search.jobs.files import release_files
+from search.models.base import StoredPicture
+from search.storage import DurableStorage, Rendition, pictures
+from search.uploads import LARGE_BYTES, Upload
+
+_RETAINING_LOCK = -int.from_bytes(b"retain")  # a picture's lock is never negative
 
 _writers = ThreadPoolExecutor(thread_name_prefix="write-ahead")
 
@@ -25,10 +34,11 @@ _writers = ThreadPoolExecutor(thread_name_prefix="write-ahead")
 @contextmanager
 def keeping(image: Upload, prepared: PreparedWork | None = None) -> Iterator[None]:
     """A transaction in which the files are durable and a row may start to use them."""
-    with _released_on_failure(image.sha256), _locked(image.sha256):
-        _save(image.sha256, Rendition.ORIGINAL, image.source)
+    with _released_on_failure(image.sha256), locked(image.sha256):
+        _save_if_missing(image.sha256, Rendition.ORIGINAL, image.source)
         if prepared:
-            _save_previews(image.sha256, prepared)
+            _save_if_missing(image.sha256, Rendition.PREVIEW, prepared.preview)
+            _save_if_missing(image.sha256, Rendition.THUMBNAIL, prepared.thumbnail)
         yield
 
 
@@ -36,7 +46,7 @@ def keeping(image: Upload, prepared: PreparedWork | None = None) -> Iterator[Non
 def writing_ahead(image: Upload) -> Iterator[None]:
     """Write the original while the block runs, so that `keeping` need not wait for the disk."""
     with _released_on_failure(image.sha256):
-        writing = _writers.submit(_save, image.sha256, Rendition.ORIGINAL, image.source)
+        writing = _writers.submit(_save_if_missing, image.sha256, Rendition.ORIGINAL, image.source)
         try:
             yield
         finally:
@@ -45,45 +55,87 @@ def writing_ahead(image: Upload) -> Iterator[None]:
 
 def release(sha256: str) -> None:
     """Delete the picture's files unless something uses them. Call it outside a transaction."""
-    with _locked(sha256):
-        if not _in_use(sha256):
+    with locked(sha256):
+        if in_use(sha256):
+            return
+        if may_delete():
             for rendition in Rendition:
                 pictures.delete(rendition.name_for(sha256))
+        else:
+            release_files.configure(schedule_in={"minutes": 1}).defer(sha256=sha256)
+
+
+@contextmanager
+def retaining() -> Iterator[None]:
+    """Until the block ends, no process deletes a picture's files. Jobs catch up afterwards."""
+    sql.execute("SELECT 1 FROM pg_advisory_lock(%s::bigint)", [_RETAINING_LOCK])
+    try:
+        yield
+    finally:
+        sql.execute("SELECT pg_advisory_unlock(%s::bigint)", [_RETAINING_LOCK])
+
+
+def may_delete() -> bool:
+    """False while any process is `retaining`. True holds until the transaction ends."""
+    statement = "SELECT pg_try_advisory_xact_lock_shared(%s::bigint)"
+    return bool(sql.execute(statement, [_RETAINING_LOCK])[0][0])
 
 
 def original(sha256: str) -> Upload:
-    return Upload.from_path(Path(pictures.path(Rendition.ORIGINAL.name_for(sha256))))
+    """Raises FileNotFoundError."""
+    with pictures.open(Rendition.ORIGINAL.name_for(sha256)) as file:
+        if file.size <= LARGE_BYTES:
+            return Upload.from_bytes(file.read())
+        if isinstance(pictures, DurableStorage):
+            return Upload.from_path(Path(str(file.name)))
+        copy = tempfile.NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        copy.writelines(file.chunks())
+        copy.flush()
+        return replace(Upload.from_path(Path(copy.name)), _temporary_file=copy)
 
 
 def open_rendition(sha256: str, rendition: Rendition) -> "File[bytes]":
     """A check's preview and thumbnail are made when first wanted. Raises FileNotFoundError."""
     name = rendition.name_for(sha256)
     if not pictures.exists(name):
-        prepared = pool.run(prepare_work, original(sha256).source, ())
-        with _locked(sha256):
-            if _in_use(sha256):
-                _save_previews(sha256, prepared)
+        remake_previews(sha256)
     return pictures.open(name)
 
 
-def _save_previews(sha256: str, prepared: PreparedWork) -> None:
-    _save(sha256, Rendition.PREVIEW, prepared.preview)
-    _save(sha256, Rendition.THUMBNAIL, prepared.thumbnail)
+def remake_previews(sha256: str) -> None:
+    prepared = pool.run(prepare_work, original(sha256).source, ())
+    with locked(sha256):
+        if in_use(sha256):
+            _save(sha256, Rendition.PREVIEW, prepared.preview)
+            _save(sha256, Rendition.THUMBNAIL, prepared.thumbnail)
+
+
+def _save_if_missing(sha256: str, rendition: Rendition, source: bytes | Path) -> None:
+    if not pictures.exists(rendition.name_for(sha256)):
+        _save(sha256, rendition, source)
 
 
 def _save(sha256: str, rendition: Rendition, source: bytes | Path) -> None:
-    name = rendition.name_for(sha256)
-    if not pictures.exists(name):
-        with ContentFile(source) if isinstance(source, bytes) else File(source.open("rb")) as file:
-            pictures.save(name, file)
+    with ContentFile(source) if isinstance(source, bytes) else File(source.open("rb")) as file:
+        pictures.save(rendition.name_for(sha256), file)
 
 
-def _in_use(sha256: str) -> bool:
-    return any(model.objects.filter(sha256=sha256).exists() for model in (Work, Check))
+def in_use(sha256: str) -> bool:
+    return any(rows.filter(sha256=sha256).exists() for rows in _users())
+
+
+def all_in_use() -> set[str]:
+    return {sha256 for rows in _users() for sha256 in rows.values_list("sha256", flat=True)}
+
+
+def _users() -> list[QuerySet[StoredPicture]]:
+    kinds = [model for model in apps.get_models() if issubclass(model, StoredPicture)]
+    return [kind._default_manager.all() for kind in kinds]
 
 
 @contextmanager
-def _locked(sha256: str) -> Iterator[None]:
+def locked(sha256: str) -> Iterator[None]:
+    """A transaction in which nobody else starts to use the picture or deletes its files."""
     with transaction.atomic():
         sql.execute("SELECT 1 FROM pg_advisory_xact_lock(%s::bigint)", [int(sha256[:15], 16)])
         yield
@@ -94,6 +146,6 @@ def _released_on_failure(sha256: str) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        with suppress(Error, OSError):  # the first fault is the one to report
+        with suppress(Error, OSError, Unavailable):  # the first fault is the one to report
             release(sha256)
         raise

@@ -1,12 +1,17 @@
 """Where pictures lie. All three files of a picture are named by the SHA-256 of its original."""
 
 import os
+import re
 import tempfile
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, Storage, storages
+
+DRAFT_PREFIX = ".draft-"
 
 
 class Rendition(StrEnum):
@@ -31,7 +36,7 @@ class DurableStorage(FileSystemStorage):
     def _save(self, name: str, content: "File[bytes]") -> str:
         path = Path(self.path(name))
         _make_folder(path.parent)
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
         try:
             with os.fdopen(handle, "wb") as file:
                 file.writelines(content.chunks())
@@ -45,7 +50,30 @@ class DurableStorage(FileSystemStorage):
         return name
 
 
-pictures = DurableStorage()
+pictures: Storage = storages["bucket"] if "bucket" in settings.STORAGES else DurableStorage()
+
+_PICTURE_NAME = re.compile(rf"({'|'.join(Rendition)})s/([0-9a-f]{{2}})/(\2[0-9a-f]{{62}})")
+
+
+def parse_name(name: str) -> tuple[Rendition, str] | None:
+    """The reverse of `Rendition.name_for`, or None for any other kind of stored file."""
+    match = _PICTURE_NAME.fullmatch(name)
+    return (Rendition(match[1]), match[3]) if match else None
+
+
+def is_draft(name: str) -> bool:
+    return Path(name).name.startswith(DRAFT_PREFIX)
+
+
+def stored_names(folder: str = "") -> Iterator[str]:
+    """Every file in the store."""
+    try:
+        folders, names = pictures.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (folder + name for name in sorted(names))
+    for name in sorted(folders):
+        yield from stored_names(f"{folder}{name}/")
 
 
 def _make_folder(folder: Path) -> None:

@@ -3,20 +3,15 @@
 import logging
 import os
 import socket
-import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from imgsim_site import environment
+from imgsim_site import environment, home
 from imgsim_site.errors import StartupError
-from imgsim_site.locks import try_lock
 
-LOCK_PATIENCE = 2  # seconds, for a server that was just killed to go
 EVERY_INTERFACE = {"0.0.0.0", "::"}  # noqa: S104
 
 
@@ -32,7 +27,7 @@ class Command(BaseCommand):
         from imgsim_site import database
         from imgsim_site.serving import web
 
-        with _sole_server(), _bind(host, port) as listener:
+        with home.sole_use(settings.IMGSIM_HOME), _bind(host, port) as listener:
             _adopt_address(host, listener.getsockname()[1])
             _check_descriptors()
             with database.available():
@@ -51,20 +46,6 @@ def _check_descriptors() -> None:
             registry.metric_for(registry.descriptor(name))
     except PluginError as error:
         raise StartupError(f"IMGSIM_DESCRIPTORS cannot be used. {error}") from error
-
-
-@contextmanager
-def _sole_server() -> Iterator[None]:
-    deadline = time.monotonic() + LOCK_PATIENCE
-    with (settings.IMGSIM_HOME / "locks/serve").open("ab") as lock:
-        while not try_lock(lock):
-            if time.monotonic() > deadline:
-                raise StartupError(
-                    f"Another `imgsim serve` is already running on {settings.IMGSIM_HOME}. "
-                    "Stop it, or set IMGSIM_HOME to another folder."
-                )
-            time.sleep(0.05)
-        yield
 
 
 def _bind(host: str, port: int) -> socket.socket:

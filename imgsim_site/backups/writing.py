@@ -1,0 +1,79 @@
+"""Backing up while the service runs."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from imgsim_site.backups import tables
+from imgsim_site.backups.folder import FILES, SECRET, Manifest, Writer, table_file
+from search import files
+from search.storage import Rendition, is_draft, parse_name, pictures, stored_names
+
+
+def back_up(folder: Path) -> list[str]:
+    """Returns the names of any originals that were already missing or altered in the store."""
+    with _new_folder(folder):
+        writer = Writer(folder)
+        # A file is stored before its row is committed, and none is deleted in this block. So
+        # every file that the snapshot names is there to be copied.
+        with files.retaining():
+            with tables.snapshot():
+                manifest = _copy_database(writer)
+                in_use = files.all_in_use()
+            _copy_files(writer, in_use)
+        with writer.create(SECRET) as file:
+            file.write(settings.SECRET_KEY.encode())
+        writer.finish(manifest)
+    originals = {Rendition.ORIGINAL.name_for(sha256): sha256 for sha256 in in_use}
+    return [name for name, sha in originals.items() if writer.checksums.get(FILES + name) != sha]
+
+
+@contextmanager
+def _new_folder(folder: Path) -> Iterator[None]:
+    if folder.resolve().is_relative_to(settings.MEDIA_ROOT):
+        raise CommandError(f"A backup cannot lie inside {settings.MEDIA_ROOT}, which it copies.")
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()):
+        raise CommandError(f"{folder} is not empty. Name a new folder for each backup.")
+    folder.chmod(0o700)
+    try:
+        yield
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def _copy_database(writer: Writer) -> Manifest:
+    manifest = Manifest(
+        imgsim=version("imgsim-site"),
+        created_at=timezone.now().isoformat(timespec="seconds"),
+        migrations=[list(key) for key in MigrationRecorder(connection).applied_migrations()],
+        tables=tables.columns(),
+        sequences=tables.sequences(),
+        indexes=tables.indexes(),
+    )
+    for table, columns in manifest.tables.items():
+        with writer.create(table_file(table)) as file:
+            tables.dump(table, columns, file)
+    return manifest
+
+
+def _copy_files(writer: Writer, in_use: set[str]) -> None:
+    for name in stored_names():
+        picture = parse_name(name)
+        if is_draft(name) or (picture and picture[1] not in in_use):
+            continue
+        try:
+            source = pictures.open(name)
+        except FileNotFoundError:  # Only pictures are retained; other files come and go.
+            continue
+        with source, writer.create(FILES + name) as copy:
+            copy.writelines(source.chunks())
