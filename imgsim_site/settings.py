@@ -91,17 +91,21 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "imgsim",
+    "DESCRIPTION": "Get a token with `imgsim token NAME`, and enter it under Authorize.",
     "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "ENABLE_DJANGO_DEPLOY_CHECK": False,  # The tests validate the schema; operators cannot mend it.
     "ENUM_NAME_OVERRIDES": {
+        "Outcome": "search.models.checks.Outcome",
+        "DisputeState": "search.models.disputes.DisputeState",
+        "ItemState": "search.models.batches.ItemState",
+        "DeliveryState": "search.models.webhooks.DeliveryState",
         "MatchState": "search.models.matches.MatchState",
         "MatchVerdict": "search.models.matches.Verdict",
         "Verdict": "search.api.fields.VERDICTS",
     },
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 PROCRASTINATE_AUTODISCOVER_MODULE_NAME = "jobs"
 

@@ -7,4 +7,5 @@ class SearchConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        import search.deletion  # noqa: F401  (connects its receivers)
+        import search.deletion
+        import search.jobs  # noqa: F401  (both connect receivers)

@@ -4,3 +4,4 @@ from django.dispatch import Signal
 
 match_created = Signal()  # match
 match_decided = Signal()  # match, decision
+batch_finished = Signal()  # batch

@@ -1,11 +1,12 @@
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, Throttled
 from rest_framework.request import Request
 
 from search import sql
@@ -15,17 +16,34 @@ from search.tokens import digest_of
 LAST_USE_PRECISION = timedelta(minutes=10)
 
 _FIELDS = [field.attname for field in User._meta.concrete_fields]
+# It also counts the request, by the generic cell rate algorithm: each one spends its share of a
+# minute, and a token may spend up to one minute ahead of the clock.
 _ACCOUNT = f"""
-    SELECT token.id, token.last_used_at, {", ".join(f"account.{name}" for name in _FIELDS)}
-    FROM search_token AS token JOIN search_user AS account ON account.id = token.user_id
-    WHERE token.digest = %s AND account.is_active
+    WITH token AS (SELECT id, user_id, last_used_at FROM search_token WHERE digest = %s),
+    counted AS (
+        INSERT INTO search_allowance AS old
+        SELECT id, statement_timestamp() + %s::interval FROM token
+        ON CONFLICT (token_id) DO UPDATE
+        SET spent_until = greatest(old.spent_until + %s::interval, excluded.spent_until)
+        WHERE old.spent_until + %s::interval <= statement_timestamp() + interval '1 minute'
+        RETURNING token_id
+    )
+    SELECT EXISTS (SELECT FROM counted), token.id, token.last_used_at,
+        {", ".join(f"account.{name}" for name in _FIELDS)}
+    FROM token JOIN search_user AS account ON account.id = token.user_id
+    WHERE account.is_active
 """  # noqa: S608  (the names are the model's)
 
 
 def account_for(secret: str) -> tuple[User, int] | None:
-    """The token's account and the token's key."""
+    """The token's account and the token's key. Raises Throttled if it is past the rate limit."""
     connection.close_if_health_check_failed()  # as the ORM does before a request's first query
-    for token_id, last_used_at, *values in sql.execute(_ACCOUNT, [digest_of(secret)]):
+    limit = settings.IMGSIM_RATE_LIMIT
+    share = timedelta(minutes=1) // limit
+    rows = sql.execute(_ACCOUNT, [digest_of(secret), share, share, share])
+    for allowed, token_id, last_used_at, *values in rows:
+        if not allowed:
+            raise Throttled(share.total_seconds(), f"A token may make {limit:,} requests a minute.")
         now = timezone.now()
         if last_used_at is None or now - last_used_at > LAST_USE_PRECISION:
             Token.objects.filter(pk=token_id).update(last_used_at=now)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar, cast
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import Http404
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
@@ -12,6 +12,7 @@ from rest_framework.authentication import SessionAuthentication
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
@@ -22,6 +23,7 @@ from search.api.authentication import BearerAuthentication
 from search.api.errors import ErrorSerializer
 from search.errors import Refusal
 from search.models import User
+from search.rows import delete_locked
 from search.storage import Rendition
 
 Row = TypeVar("Row", bound=Model)
@@ -70,14 +72,21 @@ class Endpoint(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    @property
+    def max_body_bytes(self) -> int:
+        return self.images_per_request * MAX_BYTES
+
+    def too_large(self) -> Exception:
+        message = f"An image may have at most {MAX_BYTES // 2**20} MiB."
+        return UnusableImage("too_many_bytes", message)
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         """Refuse an oversized body by its header, before anything reads it."""
         length = request.META.get("CONTENT_LENGTH", "")
         if not length and "HTTP_TRANSFER_ENCODING" in request.META:
             raise Refusal("length_required", "Send a Content-Length header, not a chunked body.")
-        if length.isdecimal() and int(length) > self.images_per_request * MAX_BYTES + FORM_BYTES:
-            message = f"An image may have at most {MAX_BYTES // 2**20} MiB."
-            raise UnusableImage("too_many_bytes", message)
+        if length.isdecimal() and int(length) > self.max_body_bytes + FORM_BYTES:
+            raise self.too_large()
         super().initial(request, *args, **kwargs)
 
     def read(self, fields: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
@@ -100,3 +109,11 @@ class Resource(Endpoint, GenericViewSet[Row]):
         if row := rows.filter(public_id=self.kwargs["id"]).first():
             return row
         raise Http404(f"There is no such {rows.model._meta.verbose_name}.")
+
+    def page_of(self, rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
+        """For an action that lists the rows under a record."""
+        page = self.paginate_queryset(rows)
+        return self.get_paginated_response(serializer(page, many=True).data)
+
+    def perform_destroy(self, instance: Row) -> None:
+        delete_locked(instance)

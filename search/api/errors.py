@@ -6,7 +6,8 @@ from typing import Any
 
 import psycopg
 from django import db
-from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFilesSent
 from django.http import Http404, UnreadablePostError
 from procrastinate.exceptions import ConnectorException
 from rest_framework import exceptions, serializers
@@ -61,6 +62,11 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
             return error_response(404, "not_found", str(error) or "There is no such record.")
         case RequestDataTooBig():
             return error_response(413, "too_many_bytes", "The request's text fields are too long.")
+        case TooManyFilesSent():
+            message = (
+                f"A request may have {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Use a zip."
+            )
+            return error_response(413, "too_many_files", message)
         case SuspiciousOperation() | UnreadablePostError():
             return error_response(400, "parse_error", f"The request cannot be read: {error}")
     return _from_fault(error)

@@ -106,9 +106,8 @@ class MatchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Ma
     @action(detail=True, filterset_class=None)
     def decisions(self, request: Request, **_: str) -> Response:
         """The match's decisions, the latest first."""
-        decisions: QuerySet[Any] = visibility.decisions_for(self.user, self.get_object())
-        page = self.paginate_queryset(decisions)
-        return self.get_paginated_response(DecisionSerializer(page, many=True).data)
+        decisions = visibility.decisions_for(self.user, self.get_object())
+        return self.page_of(decisions, DecisionSerializer)
 
     @extend_schema(request=DecisionInput, responses={201: DecisionSerializer})
     @decisions.mapping.post

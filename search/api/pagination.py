@@ -30,3 +30,7 @@ class Pagination(CursorPagination):
             "required": ["next", "results"],
             "properties": {"next": link, "results": schema},
         }
+
+
+class OldestFirst(Pagination):
+    ordering = "id"

@@ -1,12 +1,17 @@
 from django.urls import path, re_path
 from rest_framework.routers import SimpleRouter
 
+from search.api.batches import BatchViewSet
 from search.api.checks import CheckViewSet
+from search.api.disputes import DisputeViewSet
+from search.api.documentation import DocumentationView, SchemaView
 from search.api.licences import LicenceViewSet
 from search.api.matches import MatchViewSet
 from search.api.search import CompareView, SearchView
 from search.api.service import HealthView, NoSuchEndpoint, PluginsView
 from search.api.tokens import TokenViewSet
+from search.api.watches import WatchViewSet
+from search.api.webhooks import WebhookViewSet
 from search.api.works import WorkViewSet
 
 router = SimpleRouter()
@@ -14,6 +19,10 @@ router.register("checks", CheckViewSet)
 router.register("works", WorkViewSet)
 router.register("matches", MatchViewSet)
 router.register("licences", LicenceViewSet)
+router.register("disputes", DisputeViewSet)
+router.register("batches", BatchViewSet)
+router.register("watches", WatchViewSet)
+router.register("webhooks", WebhookViewSet)
 router.register("tokens", TokenViewSet)
 
 app_name = "api"
@@ -23,5 +32,7 @@ urlpatterns = [
     path("compare/", CompareView.as_view(), name="compare"),
     path("health/", HealthView.as_view(), name="health"),
     path("plugins/", PluginsView.as_view(), name="plugins"),
+    path("schema/", SchemaView.as_view(), name="schema"),
+    path("docs/", DocumentationView.as_view(), name="docs"),
     re_path("", NoSuchEndpoint.as_view()),  # keep it last
 ]

@@ -1,16 +1,32 @@
-"""The digest, and the care of the queue itself."""
+"""The digest, old logs, and the care of the queue itself."""
 
+from datetime import timedelta
+
+from django.utils import timezone
 from procrastinate import JobContext
 from procrastinate.contrib.django import app
 
-from search import digest
+from search import digest, sql
 from search.jobs.base import RETRY
+from search.models import Batch, Delivery, Host
+
+LOGS_KEPT = timedelta(days=30)
 
 
 @app.periodic(cron="0 7 * * *")
 @app.task(retry=RETRY, lock="send_digests")
 def send_digests(timestamp: int) -> None:
     digest.send_digests()
+
+
+@app.periodic(cron="43 3 * * *")
+@app.task
+def delete_old_logs(timestamp: int) -> None:
+    oldest = timezone.now() - LOGS_KEPT
+    Batch.objects.filter(finished_at__lt=oldest).delete()
+    Delivery.objects.filter(created_at__lt=oldest).delete()
+    Host.objects.filter(robots_expire_at__lt=oldest).delete()
+    sql.execute("DELETE FROM search_allowance WHERE spent_until < now()", [])
 
 
 @app.periodic(cron="* * * * *")

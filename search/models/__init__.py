@@ -1,20 +1,31 @@
 """The tables, one module a topic. The postings table has no model: see search.postings."""
 
 from search.models.accounts import Role, Token, User
+from search.models.batches import Batch, BatchItem, BatchKind, ItemState
 from search.models.checks import Check, Outcome
 from search.models.decisions import Decision
 from search.models.disputes import Dispute, DisputeState
 from search.models.licences import Licence
 from search.models.matches import Match, MatchState, Sighting, Verdict
 from search.models.versions import ServedVersion
+from search.models.watches import Host, Visit, VisitState, Watch
+from search.models.webhooks import Delivery, DeliveryState, Event, Webhook
 from search.models.works import Feature, Standing, Work
 
 __all__ = [
+    "Batch",
+    "BatchItem",
+    "BatchKind",
     "Check",
     "Decision",
+    "Delivery",
+    "DeliveryState",
     "Dispute",
     "DisputeState",
+    "Event",
     "Feature",
+    "Host",
+    "ItemState",
     "Licence",
     "Match",
     "MatchState",
@@ -26,5 +37,9 @@ __all__ = [
     "Token",
     "User",
     "Verdict",
+    "Visit",
+    "VisitState",
+    "Watch",
+    "Webhook",
     "Work",
 ]

@@ -1,0 +1,85 @@
+"""watches/"""
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from search.api.base import Resource
+from search.api.fields import RecordSerializer
+from search.models import Visit, Watch
+from search.watching import watches
+
+
+class RunSerializer(serializers.Serializer[Watch]):
+    started_at = serializers.DateTimeField()
+    finished_at = serializers.DateTimeField(allow_null=True)
+    waiting = serializers.IntegerField(help_text="Addresses still to visit.")
+    pages = serializers.IntegerField(help_text="Pages and sitemaps read.")
+    checked = serializers.IntegerField(help_text="Pictures that were new or had changed.")
+    matched = serializers.IntegerField(help_text="Those of them that show a work.")
+    unchanged = serializers.IntegerField()
+    errors = serializers.IntegerField()
+
+
+class WatchSerializer(RecordSerializer):
+    last_run = RunSerializer(source="*", read_only=True)
+
+    class Meta:
+        model = Watch
+        fields = ["id", "url", "interval_hours", "next_run_at", "last_run", "created_at"]
+
+
+class IntervalInput(serializers.ModelSerializer[Watch]):
+    class Meta:
+        model = Watch
+        fields = ["interval_hours"]
+
+
+class VisitSerializer(serializers.ModelSerializer[Visit]):
+    class Meta:
+        model = Visit
+        fields = ["url", "shown_on", "error"]
+
+
+class WatchViewSet(
+    Resource[Watch], mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin
+):
+    """The pages and sitemaps that you watch. Deleting one keeps its matches."""
+
+    queryset = Watch.objects.none()
+    serializer_class = WatchSerializer
+
+    def get_queryset(self) -> QuerySet[Watch]:
+        return watches.watches_of(self.user)
+
+    def create(self, request: Request) -> Response:
+        """Watch a page or a sitemap. The first run starts at once."""
+        return self._reply(watches.add_watch(self.user, **self.read(WatchSerializer)), 201)
+
+    @extend_schema(request=IntervalInput)
+    def partial_update(self, request: Request, **_: str) -> Response:
+        """Change the interval."""
+        watch = self.get_object()
+        if hours := self.read(IntervalInput).get("interval_hours"):
+            watches.set_interval(watch, hours)
+        return self._reply(watch, 200)
+
+    @extend_schema(request=None, responses={202: WatchSerializer})
+    @action(detail=True, methods=["post"])
+    def run(self, request: Request, **_: str) -> Response:
+        """Start a run now, unless one is under way."""
+        watch = self.get_object()
+        watches.start_run(watch)
+        return self._reply(watch, 202)
+
+    @extend_schema(responses=VisitSerializer(many=True))
+    @action(detail=True)
+    def errors(self, request: Request, **_: str) -> Response:
+        """The addresses that failed in the latest run, and why."""
+        return self.page_of(watches.errors_of(self.get_object()), VisitSerializer)
+
+    def _reply(self, watch: Watch, status: int) -> Response:
+        return Response(WatchSerializer(self.get_queryset().get(pk=watch.pk)).data, status)

@@ -1,0 +1,1 @@
+"""Registering or checking many pictures as a background job."""

@@ -1,0 +1,15 @@
+from search.errors import Refusal
+
+MAX_ITEMS = 10_000
+MAX_REQUEST_BYTES = 4 * 2**30
+MAX_UNPACKED_BYTES = 8 * 2**30
+MAX_MANIFEST_BYTES = 16 * 2**20
+# Of a zip's table of contents. It has room for MAX_ITEMS, and takes under a second to parse.
+MAX_DIRECTORY_BYTES = 3 * 2**20
+
+
+class BatchTooLarge(Refusal):
+    status = 413
+
+    def __init__(self, limit: str = f"{MAX_ITEMS:,} items") -> None:
+        super().__init__("batch_too_large", f"A batch may have at most {limit}. Send it in parts.")

@@ -1,0 +1,110 @@
+"""Works through a batch, on any number of threads and machines at once.
+
+An item is claimed, carried out and marked in one transaction. So a process that is killed leaves
+its item untouched and unclaimed, and nothing is registered twice.
+"""
+
+import errno
+import logging
+import time
+from contextlib import ExitStack
+from pathlib import PurePosixPath
+from typing import Any
+from zipfile import ZipFile
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.functional import cached_property
+
+from descriptors.imaging import UnusableImage
+from search import signals, text
+from search.batches import archives
+from search.check import check_picture
+from search.errors import Refusal, Unavailable
+from search.models import Batch, BatchItem, BatchKind, ItemState
+from search.naming import register_by_name
+from search.register import register
+from search.storage import pictures
+from search.uploads import Upload
+
+logger = logging.getLogger(__name__)
+
+MAX_FAULTS = 3  # for one item, so that a file which kills its process does not stop the rest
+
+
+def work_on(batch: Batch, seconds: float) -> bool:
+    """Returns whether it stopped for lack of time, not of items."""
+    deadline = time.monotonic() + seconds
+    waiting = batch.items.filter(state=ItemState.WAITING)
+    with _Runner(batch) as runner:
+        while time.monotonic() < deadline:
+            with transaction.atomic():
+                item = waiting.select_for_update(skip_locked=True).order_by("pk").first()
+                if item is None:
+                    break
+                runner.settle(item)
+        else:
+            return True
+    if not waiting.exists():  # otherwise the holder of the last item comes here later
+        _finish(batch)
+    return False
+
+
+def _finish(batch: Batch) -> None:
+    pictures.delete(batch.archive_name)
+    with transaction.atomic():
+        if Batch.objects.filter(pk=batch.pk, finished_at=None).update(finished_at=timezone.now()):
+            signals.batch_finished.send(Batch, batch=batch)
+
+
+class _Runner(ExitStack):
+    def __init__(self, batch: Batch) -> None:
+        super().__init__()
+        self._batch = batch
+
+    def settle(self, item: BatchItem) -> None:
+        try:
+            with transaction.atomic():
+                item.result, item.state = self._carry_out(item), ItemState.DONE
+        except Unavailable as error:
+            if error.code == "overloaded":
+                raise
+            _count_fault(item, error.code, error.message)
+        except (Refusal, UnusableImage) as error:
+            item.fail(error.code, text.storable(error.message, 1000))
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+                raise  # not the item's fault: the job waits and tries again
+            logger.exception("An item of %s failed.", self._batch)
+            _count_fault(item, "internal_error", "The service failed. Its log has the cause.")
+        item.save()
+
+    @cached_property
+    def _archive(self) -> ZipFile:
+        file = self.enter_context(pictures.open(self._batch.archive_name))
+        return self.enter_context(ZipFile(file))
+
+    def _carry_out(self, item: BatchItem) -> dict[str, Any]:
+        if item.member is None:
+            return self._use(item, Upload.from_url(item.name))
+        with archives.unpacked(self._archive, item.member, PurePosixPath(item.name).name) as image:
+            return self._use(item, image)
+
+    def _use(self, item: BatchItem, image: Upload) -> dict[str, Any]:
+        owner, details = self._batch.owner, item.details
+        if self._batch.kind == BatchKind.CHECKS:
+            found_at = {"source_url": item.name} if item.member is None else {}
+            checked = check_picture(owner, image, **found_at | details)
+            check = checked.check
+            return {"id": check.public_id, "created": checked.created, "decision": check.decision}
+        if "external_id" in details:
+            work, created = register(owner, image, **details)
+        else:
+            work, created = register_by_name(owner, image, item.name, **details)
+        return {"id": work.public_id, "created": created}
+
+
+def _count_fault(item: BatchItem, code: str, message: str) -> None:
+    item.faults += 1
+    if item.faults >= MAX_FAULTS:
+        item.fail(code, message)

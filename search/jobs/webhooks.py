@@ -1,0 +1,46 @@
+"""A change queues one job, which works out who is told. Each message then has jobs of its own."""
+
+from typing import Any
+
+from django.dispatch import receiver
+from procrastinate.contrib.django import app
+
+from search import signals, sql
+from search.jobs.base import RETRY
+from search.models import Batch, Decision, Event, Match
+
+_WANTED = "SELECT 1 FROM search_webhook WHERE active AND %s::varchar = ANY(events) LIMIT 1"
+
+
+@app.task(retry=RETRY, priority=5)
+def announce(event: str, key: int) -> None:
+    from search.webhooks import events
+
+    events.announce(Event(event), key)
+
+
+@app.task(retry=RETRY, priority=5)
+def deliver(delivery_id: int) -> None:
+    from search.webhooks import deliveries
+
+    deliveries.attempt(delivery_id)
+
+
+@receiver(signals.match_created)
+def _match_created(match: Match, **_: Any) -> None:
+    _queue(Event.MATCH_CREATED, match.pk)
+
+
+@receiver(signals.match_decided)
+def _match_decided(decision: Decision, **_: Any) -> None:
+    _queue(Event.MATCH_DECIDED, decision.pk)
+
+
+@receiver(signals.batch_finished)
+def _batch_finished(batch: Batch, **_: Any) -> None:
+    _queue(Event.BATCH_FINISHED, batch.pk)
+
+
+def _queue(event: Event, key: int) -> None:
+    if sql.execute(_WANTED, [event.value]):
+        announce.defer(event=event.value, key=key)

@@ -1,0 +1,57 @@
+from django.db import models
+
+from search.models.accounts import User
+from search.models.base import Record
+
+
+class BatchKind(models.TextChoices):
+    WORKS = "works"
+    CHECKS = "checks"
+
+
+class ItemState(models.TextChoices):
+    WAITING = "waiting"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Batch(Record):
+    """Pictures to register or to check, in the background."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="batches")
+    kind = models.CharField(choices=BatchKind)
+    ignored_columns = models.JSONField(default=list)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return f"Batch {self.public_id}"
+
+    @property
+    def archive_name(self) -> str:
+        """Of the stored zip that holds its files until it has finished."""
+        return f"batches/{self.public_id}"
+
+
+class BatchItem(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="items", db_index=False)
+    name = models.CharField(blank=True)  # its file's, or its address if it has no `member`
+    member = models.PositiveIntegerField(null=True)  # its place among the zip's entries
+    line = models.PositiveIntegerField(null=True)  # in the manifest
+    details = models.JSONField(default=dict)
+
+    state = models.CharField(choices=ItemState, default=ItemState.WAITING)
+    faults = models.PositiveSmallIntegerField(default=0)
+    result = models.JSONField(null=True)
+    error = models.JSONField(null=True)
+
+    class Meta:
+        indexes = (models.Index(fields=["batch", "state", "id"], name="item_by_batch"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def fail(self, code: str, message: str) -> None:
+        self.state, self.error = ItemState.FAILED, {"code": code, "message": message}

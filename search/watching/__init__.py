@@ -1,0 +1,1 @@
+"""Watched pages and sitemaps, whose pictures are checked at intervals."""
