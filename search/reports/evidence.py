@@ -1,0 +1,113 @@
+"""The evidence for one match as a PDF, with no more in it than its viewer may see."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from django.utils import timezone
+
+from plugins.tasks.exhibits import Exhibit
+from search import visibility
+from search.errors import Forbidden
+from search.models import Match, User
+from search.models.base import StoredPicture
+from search.reports import wording
+from search.reports.case import Case, case_of, checks_of
+from search.reports.exhibits import exhibits_of
+
+if TYPE_CHECKING:
+    from search.reports.document import Document
+
+LISTED_SIGHTINGS = 50
+
+
+def evidence_pdf(match: Match, viewer: User) -> bytes:
+    """Raises Forbidden unless `viewer` sees the match, and Unavailable if a picture fails."""
+    from search.reports.document import Document  # ReportLab and the fonts are slow to load
+
+    if not visibility.matches_for(viewer).filter(pk=match.pk).exists():
+        raise Forbidden("You may not see this match.")
+    case = case_of(match, viewer)
+    pdf = Document(f"Evidence for match {match.public_id}", f"Made on {_time(timezone.now())}")
+    pdf.title(f"{wording.HEADLINES[match.verdict]} · {match.get_state_display()}")
+    pdf.paragraph(" ".join(wording.sentences(case.evidence)))
+    _add_pictures(pdf, case)
+    pdf.facts("The work", _work_facts(case))
+    seen = [("Site", match.site), ("Flagged", _time(match.created_at))]
+    pdf.facts("The picture that was found", [*seen, *_file_facts(case.found)])
+    _add_sightings(pdf, match, viewer)
+    if case.shows_work:
+        _add_decisions(pdf, match, viewer)
+    figures = wording.figures(case.evidence)
+    pdf.facts("Measurements", [(name, f"{value} · {meaning}") for name, value, meaning in figures])
+    pdf.note(
+        "This report compares two files. It does not establish who owns the work or whether the "
+        "use was lawful. Addresses are as given by whoever submitted the picture. Times are this "
+        "server's. Each SHA-256 is that of the original file, not of the reduced picture above."
+    )
+    return pdf.render()
+
+
+def _add_pictures(pdf: Document, case: Case) -> None:
+    from search.reports.document import Plate
+
+    def found_plate(picture: bytes) -> Plate:
+        caption = "The picture that was found, with the shared part outlined"
+        return Plate(picture, caption, case.evidence.query_region, case.found.size)
+
+    if not case.shows_work:
+        pdf.plates(found_plate(*exhibits_of(case, Exhibit.FOUND)))
+        return
+    wanted = Exhibit.WORK, Exhibit.FOUND, Exhibit.OVERLAY, Exhibit.CHANGES
+    work, found, overlay, changes = exhibits_of(case, *wanted)
+    work_plate = Plate(work, "The registered work", case.evidence.work_region, case.work.size)
+    pdf.plates(work_plate, found_plate(found))
+    pdf.plates(
+        Plate(overlay, "Both, aligned and laid over each other"),
+        Plate(changes, "Local differences, in pink"),
+    )
+
+
+def _work_facts(case: Case) -> list[tuple[str, str]]:
+    work = case.work
+    public = [("Title", work.title), ("Creator", work.creator), ("Id", work.public_id)]
+    if not case.shows_work:
+        return public
+    return [
+        *public,
+        ("Copyright", work.copyright),
+        ("Registered", f"{_time(work.created_at)} by {work.owner.username}"),
+        ("File name", work.file_name),
+        *_file_facts(work),
+    ]
+
+
+def _file_facts(file: StoredPicture) -> list[tuple[str, str]]:
+    described = f"{file.format}, {file.width} × {file.height} pixels, {file.byte_count:,} bytes"
+    return [("File", described), ("SHA-256", file.sha256)]
+
+
+def _add_sightings(pdf: Document, match: Match, viewer: User) -> None:
+    checks = checks_of(match, viewer)
+    rows = [
+        (_time(check.created_at), check.source_url or "No address was given.")
+        for check in checks[:LISTED_SIGHTINGS]
+    ]
+    if (more := checks.count() - len(rows)) > 0:
+        last = _time(checks.latest("pk").created_at)
+        rows.append(("Later", f"Seen {more:,} more times, last on {last}."))
+    pdf.facts("When and where it was seen", rows)
+
+
+def _add_decisions(pdf: Document, match: Match, viewer: User) -> None:
+    rows = []
+    for decision in visibility.decisions_for(viewer, match).order_by("pk"):
+        change = f"From {decision.previous_state} to {decision.state}"
+        rows.append((_time(decision.created_at), f"{change}, by {decision.actor_name or 'imgsim'}"))
+        rows.append(("", decision.note))
+    pdf.facts("Decisions", rows or [("", "None so far.")])
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"

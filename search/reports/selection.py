@@ -1,0 +1,80 @@
+"""Choosing matches by a query string, for the review queue and for the CSV alike."""
+
+from typing import Any
+
+import django_filters
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
+
+from search import sites
+from search.errors import Refusal
+from search.models import Match, MatchState, Verdict, Work
+
+
+class SiteField(forms.CharField):
+    """A host, an address on it, or "@" and an account."""
+
+    def clean(self, value: Any) -> str:
+        typed: str = super().clean(value)
+        try:
+            return sites.host_of(typed) if typed and not typed.startswith("@") else typed
+        except Refusal as refusal:
+            raise ValidationError(refusal.message) from refusal
+
+
+class SiteFilter(django_filters.CharFilter):  # type: ignore[misc]
+    field_class = SiteField
+
+
+class Selection(django_filters.FilterSet):  # type: ignore[misc]
+    """Free text, which subclasses give a meaning to, and a range of days."""
+
+    searched: tuple[str, ...] = ()
+
+    q = django_filters.CharFilter(label="Search", method="search", max_length=200)
+    since = django_filters.DateFilter(
+        label="From", method="within_days", widget=forms.DateInput({"type": "date"})
+    )
+    until = django_filters.DateFilter(
+        label="To", method="within_days", widget=forms.DateInput({"type": "date"})
+    )
+
+    def containing(self, text: str) -> Q:
+        return Q(*((lookup, text) for lookup in self.searched), _connector=Q.OR)
+
+    def search(self, rows: QuerySet[Any], _: str, text: str) -> QuerySet[Any]:
+        return rows.filter(self.containing(text))
+
+    def within_days(self, rows: QuerySet[Any], name: str, day: Any) -> QuerySet[Any]:
+        # A comparison of times can use the index; one of dates cannot.
+        if name == "since":
+            return rows.filter(created_at__gte=f"{day} 00:00Z")
+        return rows.filter(created_at__lte=f"{day} 23:59:59.999999Z")
+
+
+class MatchSelection(Selection):
+    searched = ("public_id", "sha256", "site__icontains")
+
+    state = django_filters.ChoiceFilter(
+        label="State", choices=MatchState.choices, empty_label="Any"
+    )
+    verdict = django_filters.ChoiceFilter(
+        label="Verdict", choices=Verdict.choices, empty_label="Any"
+    )
+    owner = django_filters.CharFilter("work__owner__username", "iexact", label="Owner")
+    site = SiteFilter(label="Site")
+    work = django_filters.CharFilter("work__public_id", label="Work", widget=forms.HiddenInput)
+
+    def containing(self, text: str) -> Q:
+        named = Q(title__icontains=text) | Q(creator__icontains=text)
+        untitled = Q(title="", file_name__icontains=text)
+        return super().containing(text) | Q(work__in=Work.objects.filter(named | untitled))
+
+
+def selected_matches(selection: MatchSelection) -> QuerySet[Match]:
+    """Refuses a bad filter, which django-filter would pass over."""
+    for name, messages in selection.errors.items():
+        raise Refusal("invalid", f"{name}: {messages[0]}")
+    matches: QuerySet[Match] = selection.qs
+    return matches

@@ -1,0 +1,89 @@
+"""Each view finds its record among those that the user sees, or answers 404."""
+
+import io
+from collections.abc import Callable
+from functools import wraps
+from typing import cast
+
+from django.contrib.auth.decorators import login_required
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.cache import add_never_cache_headers
+from django.views.decorators.http import require_safe
+
+from plugins.tasks.exhibits import Exhibit
+from search import visibility
+from search.errors import Refusal
+from search.models import Dispute, Match, User
+from search.reports.case import case_of
+from search.reports.evidence import evidence_pdf
+from search.reports.exhibits import exhibits_of
+from search.reports.notice import draft_notice
+from search.reports.selection import MatchSelection, selected_matches
+from search.reports.spreadsheet import matches_csv
+
+View = Callable[..., HttpResponseBase]
+
+
+def report(view: View) -> View:
+    """For a signed-in user, who is the view's second argument. A refusal becomes a page."""
+
+    @wraps(view)
+    def answer(request: HttpRequest, **arguments: str) -> HttpResponseBase:
+        try:
+            response = view(request, cast(User, request.user), **arguments)
+        except Refusal as refusal:
+            context = {"message": refusal.message}
+            response = render(request, "reports/refused.html", context, status=refusal.status)
+        if "Cache-Control" not in response:
+            add_never_cache_headers(response)
+        return response
+
+    return login_required(require_safe(answer))
+
+
+@report
+def match_exhibit(_: HttpRequest, user: User, public_id: str, name: str) -> HttpResponse:
+    return _exhibit(_match(user, public_id), user, name)
+
+
+@report
+def dispute_exhibit(_: HttpRequest, user: User, public_id: str, name: str) -> HttpResponse:
+    if not user.is_reviewer:
+        raise Http404
+    return _exhibit(get_object_or_404(Dispute, public_id=public_id), user, name)
+
+
+@report
+def evidence(_: HttpRequest, user: User, public_id: str) -> FileResponse:
+    pdf = evidence_pdf(_match(user, public_id), user)
+    return FileResponse(io.BytesIO(pdf), as_attachment=True, filename=f"evidence-{public_id}.pdf")
+
+
+@report
+def notice(request: HttpRequest, user: User, public_id: str) -> HttpResponse:
+    match = _match(user, public_id)
+    draft, cautions = draft_notice(match, user)
+    context = {"match": match, "draft": draft, "cautions": cautions}
+    return render(request, "reports/notice.html", context)
+
+
+@report
+def spreadsheet(request: HttpRequest, user: User) -> StreamingHttpResponse:
+    matches = selected_matches(MatchSelection(request.GET, visibility.matches_for(user)))
+    return StreamingHttpResponse(
+        matches_csv(matches, user),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": 'attachment; filename="matches.csv"'},
+    )
+
+
+def _match(user: User, public_id: str) -> Match:
+    matches = visibility.matches_for(user).select_related("work")
+    return get_object_or_404(matches, public_id=public_id)
+
+
+def _exhibit(subject: Match | Dispute, user: User, name: str) -> HttpResponse:
+    [picture] = exhibits_of(case_of(subject, user), Exhibit(name))
+    return HttpResponse(picture, "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
