@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from descriptors.arrays import Array
 from descriptors.linear_search import Scored, linear_search
@@ -47,6 +46,8 @@ class Tree:
     """The kept vectors of at most N images. It is never changed, so threads may share it."""
 
     def __init__(self, images: list[tuple[int, Array]]) -> None:
+        from scipy.spatial import KDTree  # slow to load, and the web process never needs it
+
         self.images = images
         self._owners = np.repeat([image for image, _ in images], [len(rows) for _, rows in images])
         self._index = KDTree(np.concatenate([rows for _, rows in images]))

@@ -46,6 +46,7 @@ class Descriptor(Plugin):
     default_metric: str
     index_distance: IndexDistance = "cosine"
     area: int = 100_000  # how many pixels it can use; a picture may come with more, or fewer
+    previous: "Descriptor | None" = None  # the version before, which serves until works have this
 
     @abstractmethod
     def describe(self, picture: Picture) -> Features:
@@ -111,6 +112,7 @@ class Metric(Plugin):
     """Says how close two pictures' features are."""
 
     higher_is_closer: bool = False
+    halfway: float = 1.0  # the value that gets a score of a half
 
     @abstractmethod
     def fits(self, descriptor: Descriptor) -> bool:
@@ -128,3 +130,13 @@ class Metric(Plugin):
         """`compare_all`, signed so that lower is closer."""
         values = self.compare_all(query, works)
         return -values if self.higher_is_closer else values
+
+    def ranked(self, keys: Sequence[int], values: Array) -> list[tuple[int, float]]:
+        """Each key with its value, the closest first, and without those whose value is NaN."""
+        order = np.argsort(-values if self.higher_is_closer else values, kind="stable")
+        return [(keys[row], float(values[row])) for row in order if not np.isnan(values[row])]
+
+    def score(self, value: float) -> float:
+        """A value as a result's score, from 0 to 1 and higher for closer."""
+        share = max(value, 0) / (max(value, 0) + self.halfway)
+        return round(share if self.higher_is_closer else 1 - share, 4)

@@ -83,6 +83,10 @@ def checked_descriptor(plugin: object) -> Descriptor:
         raise ValueError(f"its index vector must have 1 to {MAX_INDEX_DIMENSIONS} dimensions")
     if plugin.index_distance not in ("l1", "l2", "cosine"):
         raise ValueError(f"its index_distance is {plugin.index_distance!r}, not l1, l2 or cosine")
+    if plugin.previous is not None:
+        previous = checked_descriptor(plugin.previous)
+        if previous.name != plugin.name or previous.version == plugin.version:
+            raise ValueError("its previous must have the same name and another version")
     return plugin
 
 
@@ -104,8 +108,20 @@ def _registries() -> tuple[Registry[Descriptor], Registry[Metric]]:
 
 
 def descriptor(name: str) -> Descriptor:
-    """Raises PluginError if it is unknown, broken, claimed twice or lacks its extra."""
-    return _registries()[0].get(name)
+    """Raises PluginError if it is unknown, broken, claimed twice or lacks its extra.
+
+    "name@version" asks for one version, which may be the plugin's `previous`.
+    """
+    name, _, version = name.partition("@")
+    plugin = in_version(name, version) if version else _registries()[0].get(name)
+    if plugin is None:
+        raise PluginError(f"The descriptor {name!r} does not offer the version {version!r}.")
+    return plugin
+
+
+def in_version(name: str, version: str) -> Descriptor | None:
+    newest = _registries()[0].get(name)
+    return next((one for one in (newest, newest.previous) if one and one.version == version), None)
 
 
 def metric(name: str) -> Metric:

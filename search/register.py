@@ -6,13 +6,14 @@ from typing import Any
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
-from plugins.tasks import PreparedWork, prepare_work
 
 from descriptors.imaging import read_metadata
-from search import disputes, files, pool, postings, text
+from plugins.tasks.preparing import PreparedWork
+from plugins.tasks.versions import prepare_in_versions
+from search import disputes, files, pool, postings, text, versions
 from search.external_ids import earlier_row, taken
 from search.jobs.works import examine_work, match_kept_checks
-from search.models import Check, Feature, Standing, User, Work
+from search.models import Check, Standing, User, Work
 from search.models.works import KEYWORD_COUNT, KEYWORD_LENGTH, TEXT_LENGTH
 from search.uploads import Upload
 
@@ -41,7 +42,8 @@ def register(
     text.validate(work, "external_id", "title", "creator", "copyright", "keywords")
     if earlier := earlier_row(owner.works.all(), work):
         return earlier, False
-    prepared = pool.run(prepare_work, image.source, tuple(settings.IMGSIM_DESCRIPTORS))
+    descriptors = tuple(settings.IMGSIM_DESCRIPTORS)
+    prepared = pool.run(prepare_in_versions, image.source, descriptors, versions.served())
     _fill_blanks(work, image)
     try:
         with files.keeping(image, prepared):
@@ -78,22 +80,14 @@ def _fill_blanks(work: Work, image: Upload) -> None:
 
 
 def _store(work: Work, prepared: PreparedWork) -> None:
+    versions.withdraw_all_but(prepared.features)
     work.width, work.height = prepared.size
     work.too_little_detail = prepared.too_little_detail
     work.words = prepared.postings.words.tobytes()
     work.standing = Standing.UNEXAMINED if disputes.has_rivals(work) else Standing.CLEAR
     work.created_at = timezone.now()  # search.rechecks counts on a commit soon after
     work.save()
-    Feature.objects.bulk_create(
-        Feature(
-            work=work,
-            descriptor=stored.descriptor,
-            version=stored.version,
-            data=stored.data,
-            vector=stored.vector,
-        )
-        for stored in prepared.features
-    )
+    versions.store_features(work, prepared.features)
     postings.insert(work, prepared.postings)
     if work.standing == Standing.UNEXAMINED:
         examine_work.defer(work_id=work.pk)

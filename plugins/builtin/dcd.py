@@ -49,6 +49,7 @@ class DominantColourDistance(BatchMetric):
     """The quadratic distance between two palettes."""
 
     name = "dcd"
+    halfway = 0.3
 
     def fits(self, descriptor: Descriptor) -> bool:
         return isinstance(descriptor, DominantColour)

@@ -38,6 +38,7 @@ class EdgeHistogramDistance(BatchMetric):
     """L1 over the local, global and semi-global bins."""
 
     name = "ehd"
+    halfway = 8.0
 
     def fits(self, descriptor: Descriptor) -> bool:
         return isinstance(descriptor, EdgeHistogram)

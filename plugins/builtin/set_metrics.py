@@ -1,5 +1,6 @@
 """The published metrics for sets of local vectors."""
 
+from descriptors.linear_search import SIMILAR_BELOW
 from descriptors.matching import pair_score
 from descriptors.topology import topology
 from plugins.contracts import Descriptor, Metric, Pair
@@ -16,6 +17,7 @@ class PairSimilarity(SetMetric):
     """The mean of the ten smallest match distances. For SIFT, below 100 means similar."""
 
     name = "pair_similarity"
+    halfway = SIMILAR_BELOW
 
     def compare(self, pair: Pair) -> float | None:
         return pair_score(pair.squared_distances)
@@ -25,6 +27,7 @@ class RatioDistance(SetMetric):
     """The mean distance of the matches that pass the ratio test in both directions."""
 
     name = "ratio_distance"
+    halfway = SIMILAR_BELOW
 
     def compare(self, pair: Pair) -> float | None:
         distances = pair.matches(PUBLISHED_RATIO).distances
@@ -40,3 +43,6 @@ class Topology(SetMetric):
     def compare(self, pair: Pair) -> float | None:
         query_rows, work_rows, _ = pair.matches(PUBLISHED_RATIO)
         return topology(pair.query.points[query_rows], pair.work.points[work_rows])
+
+    def score(self, value: float) -> float:
+        return round(value, 4)

@@ -56,6 +56,7 @@ class Cosine(VectorMetric):
     """One minus the cosine of the angle, from 0 to 2. A zero vector has no angle."""
 
     name = "cosine"
+    halfway = 0.5
 
     def measure(self, query: Array, works: list[Array]) -> Array:
         vector, rows = query[0].astype(np.float64), np.concatenate(works, dtype=np.float64)

@@ -1,0 +1,118 @@
+"""The search for an object: candidates from the postings, then keypoints and colour."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from descriptors.arrays import Array
+from descriptors.copies import geometry
+from descriptors.copies.alignment import MATCH_RATIO, Placement, place
+from descriptors.copies.evidence import Evidence, Points
+from descriptors.copies.voting import vote
+from descriptors.features import Features
+from descriptors.objects import Sample, object_probes, object_score
+from descriptors.picture import Picture, size_of, within
+from descriptors.sift.survey import BASE_AREA, View, has_detail, survey_work
+from plugins import registry
+from plugins.contracts import Descriptor, Pair, PluginError
+from plugins.tasks.copies import Found
+from plugins.tasks.preparing import COPY_DESCRIPTOR
+from plugins.tasks.querying import Request, Store, stored_features
+
+MIN_CANDIDATES = 8
+MIN_INLIERS = 6
+MIN_SCORE = 0.15
+HALF_SIZE_RGB = cv2.IMREAD_REDUCED_GRAYSCALE_2 | cv2.IMREAD_COLOR_RGB  # the first is only a scale
+
+
+class _Located(NamedTuple):
+    placement: Placement
+    pair: Pair
+
+
+def search_objects(store: Store, source: bytes | Path, request: Request) -> Found:
+    plugin = _descriptor(request)
+    ranking = registry.metric_for(plugin, request.metric) if request.metric else None
+    asked = request.picture(source, BASE_AREA)
+    query = Picture.from_pixels(within(asked.pixels, BASE_AREA))
+    keypoints = survey_work(query)
+    if not has_detail(keypoints):
+        return Found(True, {})
+    probes = object_probes(keypoints)
+    candidates = vote(probes, store.look_up(probes.words, probes.signatures))
+    keys = [c.work for c in candidates if not c.mirrored][: max(request.limit, MIN_CANDIDATES)]
+    features = keypoints if plugin.name == COPY_DESCRIPTOR else plugin.describe(query)
+    located = dict(_locate(store, plugin, features, keys))
+
+    corner = request.region[:2] if request.region else (0, 0)
+    zoom = np.divide(asked.size, size_of(query.pixels))
+    to_upload = geometry.scaling(zoom[0], zoom[1], *corner)
+    sample, found = Sample(query, keypoints), {}
+    for key, (size, thumbnail) in store.thumbnails(list(located)).items():
+        work = Picture(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), HALF_SIZE_RGB), size)
+        if evidence := _examine(work, query, sample, located[key].placement, to_upload):
+            found[key] = evidence
+    best = sorted(found, key=lambda key: (-found[key].score, key))
+    if ranking:
+        values = np.array([ranking.compare(located[key].pair) for key in best], np.float64)
+        ranked = dict(ranking.ranked(best, values))
+        best = list(ranked)
+        for key, value in ranked.items():
+            metrics = found[key].metrics | {ranking.name: value}
+            found[key] = replace(found[key], score=ranking.score(value), metrics=metrics)
+    return Found(False, {key: found[key] for key in best[: request.limit]})
+
+
+def _descriptor(request: Request) -> Descriptor:
+    if request.descriptor in ("", COPY_DESCRIPTOR):
+        return registry.descriptor(COPY_DESCRIPTOR)  # the postings are always the newest version's
+    plugin = request.required(request.descriptor)
+    if not plugin.local:
+        raise PluginError(f"The descriptor {plugin.name!r} has no keypoints to find an object by.")
+    return plugin
+
+
+def _locate(
+    store: Store, plugin: Descriptor, query: Features, keys: list[int]
+) -> Iterator[tuple[int, _Located]]:
+    for key, work in stored_features(store, plugin, keys):
+        pair = Pair(query, work)
+        placement = place(View(query), False, work, pair.matches(MATCH_RATIO))
+        if placement and placement.inliers >= MIN_INLIERS:
+            yield key, _Located(placement, pair)
+
+
+def _examine(
+    work: Picture, query: Picture, sample: Sample, placement: Placement, to_upload: Array
+) -> Evidence | None:
+    outline = geometry.overlap(placement.transform, work.size, query.size)
+    if not geometry.area(outline):
+        return None
+    colour = sample.colour_agreement(work, placement.transform)
+    score = object_score(placement.inliers, colour)
+    if score < MIN_SCORE:
+        return None
+    transform = to_upload @ placement.transform
+    return Evidence(
+        "contains",
+        round(score, 4),
+        f"{placement.inliers} keypoints of the object lie in the same arrangement in the work.",
+        (transform / transform[2, 2]).tolist(),
+        _points(geometry.mapped(transform, outline)),
+        _points(outline),
+        round(geometry.share(geometry.mapped(placement.transform, outline), query.size), 3),
+        round(geometry.share(outline, work.size), 3),
+        metrics={
+            "inliers": placement.inliers,
+            "colour": round(colour, 3),
+        },
+    )
+
+
+def _points(polygon: Array) -> Points:
+    points: Points = (polygon.round(1) + 0.0).tolist()  # no minus zero
+    return points

@@ -1,0 +1,27 @@
+"""Photos on the disk, for the commands that register nothing."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.management import CommandError
+
+from descriptors.imaging import UnusableImage, inspect
+
+
+def photos_in(folders: Sequence[Path]) -> list[Path]:
+    """In a fixed order. Files that are no images are left out."""
+    from search.folders import list_files
+
+    photos = []
+    for folder in folders:
+        count = len(photos)
+        if not folder.is_dir():
+            raise CommandError(f"No such folder: {folder}")
+        for entry in list_files([folder]):
+            with suppress(UnusableImage):
+                inspect(entry.path)
+                photos.append(entry.path)
+        if len(photos) == count:
+            raise CommandError(f"There are no photos in {folder}.")
+    return photos

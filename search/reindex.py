@@ -1,0 +1,97 @@
+"""Describes registered works again from their originals, while searches go on.
+
+Each work is a transaction of its own, so an interrupted run loses nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+
+from django.conf import settings
+from django.db import transaction
+
+from plugins.tasks.preparing import COPY_DESCRIPTOR, PreparedWork, prepare_work
+from plugins.tasks.querying import Space
+from search import files, pool, postings, sql, vectors, versions
+from search.errors import Conflict
+from search.models import Check, Feature, Work
+
+LOCK = int.from_bytes(b"reindex")
+BATCH = 256
+
+
+@contextmanager
+def sole_run() -> Iterator[None]:
+    if sql.execute("SELECT pg_try_advisory_lock(%s::bigint)", [LOCK]) != [(True,)]:
+        raise Conflict("reindexing", "Another `imgsim reindex` is running on this database.")
+    try:
+        yield
+    finally:
+        sql.execute("SELECT pg_advisory_unlock(%s::bigint)", [LOCK])
+
+
+def pending(spaces: Sequence[Space]) -> list[int]:
+    """The ids of the works that lack any of these."""
+    lacking = (versions.works_lacking(space).values_list("pk", flat=True) for space in spaces)
+    return sorted({key for keys in lacking for key in keys})
+
+
+def fill_in(keys: Sequence[int], spaces: Sequence[Space]) -> Iterator[str | None]:
+    """For each work in turn, None or a sentence on why it failed."""
+    threads = ThreadPoolExecutor(settings.IMGSIM_PROCESSES)
+    try:
+        for start in range(0, len(keys), BATCH):
+            works = Work.objects.filter(pk__in=keys[start : start + BATCH]).defer("words")
+            stored = Feature.objects.filter(work__in=works)
+            have = set(stored.values_list("work_id", "descriptor", "version"))
+            described = threads.map(partial(_describe, spaces=spaces, have=have), works)
+            for work, prepared in described:
+                if isinstance(prepared, str):
+                    yield prepared
+                else:
+                    _store(work, prepared)
+                    yield None
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def complete(space: Space) -> bool:
+    """Index this version, switch searches to it and delete the others, unless a work lacks it."""
+    if versions.works_lacking(space).exists():
+        return False
+    if not vectors.has_index(space):
+        vectors.drop_index(space.descriptor, space.version)
+        vectors.create_index(space, concurrently=True)
+    if not versions.serve(space):
+        return False
+    others = Feature.objects.filter(descriptor=space.descriptor).exclude(version=space.version)
+    for version in others.values_list("version", flat=True).distinct():
+        vectors.drop_index(space.descriptor, version)
+    if others.delete()[0] and space.descriptor == COPY_DESCRIPTOR:
+        Check.objects.update(words=None)  # a job gives them the new vocabulary's
+    return True
+
+
+def _describe(
+    work: Work, spaces: Sequence[Space], have: set[tuple[int, str, str]]
+) -> tuple[Work, PreparedWork | str]:
+    missing = [one.descriptor for one in spaces if (work.pk, *one[:2]) not in have]
+    try:
+        return work, pool.run(prepare_work, files.original(work.sha256).source, missing)
+    except Exception as error:  # noqa: BLE001  (a plugin may raise anything, for one picture only)
+        return work, f"The work {work.public_id} failed: {type(error).__name__}: {error}"
+
+
+def _store(described: Work, prepared: PreparedWork) -> None:
+    with transaction.atomic():
+        work = Work.objects.select_for_update().filter(pk=described.pk).first()
+        if work is None:
+            return
+        versions.store_features(work, prepared.features)
+        if any(stored.descriptor == COPY_DESCRIPTOR for stored in prepared.features):
+            postings.delete(work)
+            work.words = prepared.postings.words.tobytes()
+            work.too_little_detail = prepared.too_little_detail
+            work.save(update_fields=["words", "too_little_detail"])
+            postings.insert(work, prepared.postings)

@@ -1,0 +1,63 @@
+"""Answers a pool process's questions about any descriptor's stored rows."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from descriptors.arrays import Array, Size
+from plugins.contracts import PluginError
+from plugins.tasks.copies import Found
+from plugins.tasks.querying import Space
+from search import pool, sql, vectors
+from search.copies import DatabaseLibrary, Findings, Hit
+from search.errors import Refusal
+from search.models import Feature, Work
+from search.storage import Rendition
+
+_FEATURES = """
+    SELECT work_id, data FROM search_feature
+    WHERE work_id = ANY(%s::integer[]) AND descriptor = %s AND version = %s
+"""
+_PICTURES = "SELECT id, width, height, sha256 FROM search_work WHERE id = ANY(%s::integer[])"
+
+
+class DatabaseShelf(DatabaseLibrary):
+    """A plugins.tasks.querying.Shelf of one owner's works, or everyone's for None."""
+
+    def __init__(self, owner_id: int | None) -> None:
+        super().__init__(owner_id)
+        self.owner_id = owner_id
+
+    def search(self, task: Callable[..., Found], source: bytes | Path, *arguments: Any) -> Findings:
+        try:
+            too_little_detail, found = pool.run(task, source, *arguments, helper=self)
+        except PluginError as error:
+            raise Refusal("unusable_method", str(error)) from error
+        works = Work.objects.defer("words").in_bulk(found)
+        hits = [Hit(works[key], evidence) for key, evidence in found.items() if key in works]
+        return Findings(too_little_detail, hits)
+
+    def nearest(
+        self, space: Space, vector: Array, count: int, keywords: Sequence[str]
+    ) -> list[int]:
+        return vectors.nearest(space, vector, count, self.owner_id, keywords)
+
+    distances = staticmethod(vectors.distances)
+    keyword_shares = staticmethod(vectors.keyword_shares)
+
+    def keys(self, space: Space, at_most: int) -> list[int]:
+        rows = Feature.objects.filter(descriptor=space.descriptor, version=space.version)
+        if self.owner_id is not None:
+            rows = rows.filter(work__owner=self.owner_id)
+        return list(rows.order_by("work_id").values_list("work_id", flat=True)[:at_most])
+
+    def features(self, space: Space, keys: list[int]) -> dict[int, bytes]:
+        return dict(sql.execute(_FEATURES, [keys, space.descriptor, space.version]))
+
+    def thumbnails(self, keys: list[int]) -> dict[int, tuple[Size, bytes]]:
+        found = {}
+        for key, width, height, sha256 in sql.execute(_PICTURES, [keys]):
+            with suppress(FileNotFoundError):  # the work has just been deleted
+                found[key] = (width, height), Rendition.THUMBNAIL.read(sha256)
+        return found

@@ -1,0 +1,131 @@
+"""The pool's tasks run in this process, so that a test can give a plugin a new version."""
+
+import copy
+
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+
+from descriptors.features import Features
+from plugins import registry
+from plugins.builtin.ehd import EdgeHistogram
+from search import pool, reindex, versions
+from search.models import Feature, Work
+from search.storage import Rendition, pictures
+from tests.search.helpers import copy_of, error_of, photo, sql
+
+
+class Reversed(EdgeHistogram):
+    """A second version whose features would be far from the first's."""
+
+    version = "2"
+
+    def describe(self, picture):
+        return Features(super().describe(picture).vectors[:, ::-1].copy())
+
+
+@pytest.fixture(autouse=True)
+def library(committing, holder, settings, monkeypatch):
+    def run_here(function, *arguments, helper=None):
+        return function(*([helper] if helper else []), *arguments)
+
+    monkeypatch.setattr(pool, "run", run_here)
+    settings.IMGSIM_PROCESSES = 1
+    settings.IMGSIM_DESCRIPTORS = ["sift", "ehd"]
+    for name in ("astronaut", "coffee"):
+        holder.register(photo(name), title=name)
+
+
+@pytest.fixture
+def install(monkeypatch):
+    return lambda plugin: monkeypatch.setitem(
+        registry._registries()[0]._loaded, plugin.name, plugin
+    )
+
+
+def by(holder, descriptor):
+    return holder.send("search/", photo("coffee"), mode="similar", descriptor=descriptor)
+
+
+def stored(descriptor):
+    return sorted(Feature.objects.filter(descriptor=descriptor).values_list("version", flat=True))
+
+
+def test_a_new_descriptor_joins_in_once_every_work_has_it(holder, settings, capsys):
+    settings.IMGSIM_DESCRIPTORS = ["sift", "ehd", "dcd"]
+    assert error_of(by(holder, "dcd")) == (400, "unusable_method")
+    assert set(by(holder, "").json()["results"][0]["metrics"]) == {"ehd"}
+
+    call_command("reindex")
+    call_command("reindex")
+
+    printed = capsys.readouterr().out
+    assert printed.index("2 described") < printed.index("0 described")
+    assert by(holder, "dcd").json()["results"][0]["work"]["title"] == "coffee"
+    assert set(by(holder, "").json()["results"][0]["metrics"]) == {"ehd", "dcd"}
+
+
+def test_the_old_version_serves_until_an_interrupted_run_is_finished(holder, install, capsys):
+    newer = Reversed()
+    newer.previous = EdgeHistogram()
+    install(newer)
+    spaces = versions.newest()
+    next(reindex.fill_in(reindex.pending(spaces), spaces))
+    holder.register(photo("rocket"))
+    assert stored("ehd") == ["1", "1", "1", "2", "2"]
+    assert versions.served()["ehd"] == "1"
+    before = by(holder, "ehd").json()["results"]
+
+    call_command("reindex")
+
+    assert "1 described" in capsys.readouterr().out
+    assert stored("ehd") == ["2", "2", "2"]
+    for results in (before, by(holder, "ehd").json()["results"]):
+        assert len(results) == 3
+        assert results[0]["work"]["title"] == "coffee"
+        assert results[0]["metrics"]["ehd"] < 1
+
+
+def test_without_the_old_code_the_descriptor_is_refused_and_not_mixed(holder, install):
+    install(Reversed())
+
+    assert "imgsim reindex" in by(holder, "ehd").json()["message"]
+
+
+def test_a_work_registered_without_a_descriptor_withdraws_it(holder, settings):
+    settings.IMGSIM_DESCRIPTORS = ["sift"]
+    holder.register(photo("rocket"))
+    settings.IMGSIM_DESCRIPTORS = ["sift", "ehd"]
+
+    assert by(holder, "ehd").status_code == 400
+    call_command("reindex")
+    assert len(by(holder, "ehd").json()["results"]) == 3
+
+
+def test_a_new_version_of_sift_rebuilds_the_postings(holder, install):
+    postings = sql("SELECT * FROM search_posting ORDER BY 1, 2, 4, 5")
+    sql("UPDATE search_posting SET word = 7")  # as another vocabulary would have it
+    Work.objects.update(words=np.int32(7).tobytes())
+    newer = copy.copy(registry.descriptor("sift"))
+    newer.version = "next"
+    install(newer)
+
+    call_command("reindex")
+
+    assert sql("SELECT * FROM search_posting ORDER BY 1, 2, 4, 5") == postings
+    [found] = holder.found(copy_of())
+    holder.call("delete", f"works/{found}/")
+    assert sql("SELECT count(DISTINCT work_id) FROM search_posting") == [(1,)]
+
+
+def test_a_lost_original_is_named_and_stops_nothing_else(settings, capsys):
+    settings.IMGSIM_DESCRIPTORS = ["sift", "ehd", "dcd"]
+    lost = Work.objects.get(title="astronaut")
+    pictures.delete(Rendition.ORIGINAL.name_for(lost.sha256))
+
+    with pytest.raises(CommandError, match="Repair or delete"):
+        call_command("reindex")
+
+    assert lost.public_id in capsys.readouterr().err
+    assert len(stored("dcd")) == 1
+    assert "dcd" not in versions.served()
