@@ -1,10 +1,37 @@
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
+from django.views.generic import RedirectView
 
-from search.views.setup import setup
+from search.views import account, entry, finding, licences, matches, works
 
 urlpatterns = [
     path("api/v1/", include("search.api.urls")),
-    path("setup/<key>/", setup, name="setup"),
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("", RedirectView.as_view(pattern_name="works")),
+    path("works/", works.gallery, name="works"),
+    path("works/add/", works.add, name="add-works"),
+    path("works/add/one/", works.AddOne.as_view(), name="add-work"),
+    path("works/<slug:public_id>/", works.detail, name="work"),
+    path("works/<slug:public_id>/delete/", works.delete, name="delete-work"),
+    path("check/", finding.check, name="check"),
+    path("search/", finding.search, name="search"),
+    path("preview/", finding.PreviewView.as_view(), name="preview"),
+    path("matches/", matches.index, name="matches"),
+    path("matches/<slug:public_id>/", matches.detail, name="match"),
+    path("", include("search.reports.urls")),
+    path("", include("search.watching.urls")),
+    path("licences/", licences.index, name="licences"),
+    path("licences/<slug:public_id>/withdraw/", licences.withdraw, name="withdraw-licence"),
+    path("account/", account.account, name="account"),
+    path("account/password/", account.ChangePassword.as_view(), name="change-password"),
+    path("account/tokens/", account.tokens, name="tokens"),
+    path("account/tokens/<slug:public_id>/revoke/", account.revoke_token, name="revoke-token"),
+    path("account/delete/", account.delete, name="delete-account"),
+    path("setup/<key>/", entry.setup, name="setup"),
+    path("sign-in/", entry.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("sign-up/", entry.sign_up, name="sign-up"),
+    path("invite/", entry.invite, name="invite"),
+    path("invite/again/", entry.password_link, name="password-link"),
+    path("password/", entry.forgotten_password, name="forgotten-password"),
+    path("password/<uidb64>/<token>/", entry.ChoosePassword.as_view(), name="choose-password"),
 ]

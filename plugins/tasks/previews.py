@@ -1,0 +1,24 @@
+"""Pictures that any browser can show, of a file that is not stored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from descriptors.arrays import Size
+from descriptors.imaging import decode, encode_jpeg
+from descriptors.picture import within
+
+AREA, QUALITY = 600_000, 82
+
+
+@dataclass(frozen=True)
+class Preview:
+    size: Size  # of the upright frame at full size
+    jpeg: bytes
+
+
+def preview_frames(source: bytes | Path) -> list[Preview]:
+    """In the order that `Evidence.frame` counts them."""
+    return [
+        Preview(picture.size, encode_jpeg(within(picture.pixels, AREA), QUALITY))
+        for picture in decode(source, AREA)
+    ]

@@ -1,0 +1,74 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm, UsernameField
+
+from search.models import Role, User
+
+USERNAME_HELP = "Letters, digits and @ . + - _"
+
+
+class NewAccountForm(UserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username", "email"]
+        field_classes = {"username": UsernameField}
+        help_texts = {
+            "username": USERNAME_HELP,
+            "email": "Optional. For news of matches, and in case you forget your password.",
+        }
+
+
+class ProfileForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = ["first_name", "last_name", "email", "wants_digest"]
+
+
+class InvitationForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = ["username", "email", "role"]
+        field_classes = {"username": UsernameField}
+        help_texts = {
+            "username": USERNAME_HELP,
+            "email": "Optional. The link is sent there, and shown to you as well.",
+            "role": f"A {Role.HOLDER.label.lower()} protects their own photos. An integration "
+            "checks a platform’s uploads against everyone’s. A reviewer sees everything.",
+        }
+
+
+class AccountChoiceForm(forms.Form):
+    account = forms.ModelChoiceField(
+        User.objects.filter(is_active=True),
+        to_field_name="username",
+        widget=forms.TextInput,
+        label="Username",
+        error_messages={"invalid_choice": "No active account has this name."},
+    )
+
+
+class ForgottenPasswordForm(forms.Form):
+    email = forms.EmailField(
+        label="Email address", widget=forms.EmailInput({"autocomplete": "email", "autofocus": True})
+    )
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, required=False, label="What the token is for")
+
+
+class PasswordProofForm(forms.Form):
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, user: User, *args: Any) -> None:
+        super().__init__(*args)
+        self._user = user
+
+    def clean_password(self) -> None:
+        if not self._user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("This is not your password.")

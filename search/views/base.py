@@ -1,0 +1,38 @@
+"""What the pages share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.forms import BaseForm
+from django.http import HttpRequest, QueryDict
+
+from descriptors.imaging import UnusableImage
+from plugins.contracts import PluginError
+from search.errors import Refusal
+from search.models import User
+
+
+class SignedInRequest(HttpRequest):
+    user: User
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data, or None to leave it unbound."""
+    return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def refusals_shown_on(form: BaseForm) -> Iterator[None]:
+    """A refusal ends the block, and becomes the form's error."""
+    try:
+        yield
+    except (Refusal, UnusableImage, PluginError) as refusal:
+        form.add_error(None, str(refusal))
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = 48) -> Page[Any]:
+    """The newest first."""
+    return Paginator(rows.order_by("-pk"), size).get_page(request.GET.get("page"))

@@ -1,0 +1,42 @@
+"""Recording and withdrawing one's own licences."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from search import text, visibility
+from search.forms.licences import LicenceForm
+from search.licences import save_licence
+from search.models import Licence
+from search.views.base import SignedInRequest, page_of, posted, refusals_shown_on
+
+
+@login_required
+def index(request: SignedInRequest) -> HttpResponse:
+    """A link here may name a `work` and a `domain` for the new licence."""
+    user = request.user
+    if not visibility.may_license(user):
+        raise PermissionDenied("Only rights holders record licences.")
+    work = None
+    if public_id := request.GET.get("work"):
+        work = get_object_or_404(user.works, public_id=text.storable(public_id, 100))
+    form = LicenceForm(work, posted(request), initial={"domain": request.GET.get("domain")})
+    if form.is_valid():
+        with refusals_shown_on(form):
+            save_licence(user, Licence(owner=user, **form.terms()))
+            messages.success(request, "The licence is recorded.")
+            return redirect("licences")
+    page = page_of(request, user.licences.select_related("work", "licensee"))
+    context = {"form": form, "work": work, "page": page}
+    return render(request, "licences/index.html", context)
+
+
+@require_POST
+@login_required
+def withdraw(request: SignedInRequest, public_id: str) -> HttpResponse:
+    get_object_or_404(request.user.licences, public_id=public_id).delete()
+    messages.success(request, "The licence is withdrawn.")
+    return redirect("licences")

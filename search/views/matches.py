@@ -1,0 +1,47 @@
+"""The matches that a user sees, and their own decisions on them."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from search import visibility
+from search.decide import decide_match
+from search.forms.matches import DecisionForm
+from search.models import MatchState
+from search.reports.selection import MatchSelection
+from search.views.base import SignedInRequest, page_of, posted, refusals_shown_on
+
+SIGHTINGS_SHOWN = 20
+
+
+@login_required
+def index(request: SignedInRequest) -> HttpResponse:
+    selection = MatchSelection(request.GET, visibility.matches_with_checks_for(request.user))
+    page = page_of(request, selection.qs if selection.is_valid() else selection.qs.none(), 24)
+    context = {"form": selection.form, "page": page, "states": MatchState.choices}
+    return render(request, "matches/index.html", context)
+
+
+@login_required
+def detail(request: SignedInRequest, public_id: str) -> HttpResponse:
+    user = request.user
+    match = get_object_or_404(visibility.matches_with_checks_for(user), public_id=public_id)
+    form = DecisionForm(posted(request))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            decision = decide_match(user, match, **form.cleaned_data)
+            messages.success(request, f"The match is now {decision.state}.")
+            return redirect("match", public_id)
+    sightings = visibility.sightings_for(user).filter(match=match).order_by("-pk")
+    places = sightings.values_list("seen_in__source_url", "seen_in__created_at")
+    context = {
+        "match": match,
+        "form": form,
+        "places": places[:SIGHTINGS_SHOWN],
+        "sighting_count": sightings.count(),
+        "decisions": visibility.decisions_for(user, match).order_by("-pk"),
+        "may_decide": visibility.may_decide(user, match),
+        "may_license": visibility.may_license(user) and match.work.owner_id == user.pk,
+    }
+    return render(request, "matches/detail.html", context)
