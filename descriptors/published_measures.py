@@ -1,5 +1,6 @@
 """The figures by which the two publications judge a search."""
 
+import math
 from collections.abc import Collection, Hashable, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -18,11 +19,11 @@ class CopyMeasures(NamedTuple):
 
 
 def copy_measures(results: Sequence[Scored], copies: Collection[int]) -> CopyMeasures:
-    """For one query's results, best first and not empty. `copies` is its set, itself included."""
+    """For one query's results, best first. `copies` is its set, itself included."""
     top = results[:TOP]
     positions = [position for position, result in enumerate(top) if result.image in copies]
     index_score = sum(positions) + TOP * (len(copies) - len(positions))
-    scores = [result.pair_score for result in top]
+    scores = [result.pair_score for result in top] or [math.nan]
     return CopyMeasures(
         len(positions), index_score, fmean(scores), scores[-1] - scores[0], scores[-1]
     )

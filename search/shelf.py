@@ -1,7 +1,6 @@
 """Answers a pool process's questions about any descriptor's stored rows."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +57,9 @@ class DatabaseShelf(DatabaseLibrary):
     def thumbnails(self, keys: list[int]) -> dict[int, tuple[Size, bytes]]:
         found = {}
         for key, width, height, sha256 in sql.execute(_PICTURES, [keys]):
-            with suppress(FileNotFoundError):  # the work has just been deleted
+            try:
                 found[key] = (width, height), Rendition.THUMBNAIL.read(sha256)
+            except FileNotFoundError:
+                if Work.objects.filter(pk=key).exists():
+                    raise  # a lost file must not pass for "not found"
         return found

@@ -53,7 +53,7 @@ def search_objects(store: Store, source: bytes | Path, request: Request) -> Foun
     to_upload = geometry.scaling(zoom[0], zoom[1], *corner)
     sample, found = Sample(query, keypoints), {}
     for key, (size, thumbnail) in store.thumbnails(list(located)).items():
-        work = Picture(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), HALF_SIZE_RGB), size)
+        work = Picture(_half_size(thumbnail), size)
         if evidence := _examine(work, query, sample, located[key].placement, to_upload):
             found[key] = evidence
     best = sorted(found, key=lambda key: (-found[key].score, key))
@@ -111,6 +111,11 @@ def _examine(
             "colour": round(colour, 3),
         },
     )
+
+
+def _half_size(thumbnail: bytes) -> Array:
+    """Our own JPEG needs none of the checks of `decode`, which take longer than its pixels."""
+    return np.asarray(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), HALF_SIZE_RGB))
 
 
 def _points(polygon: Array) -> Points:

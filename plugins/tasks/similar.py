@@ -70,7 +70,7 @@ def _by_hybrid(
         scores = hybrid_scores(figures)
     reason = f"Looks alike, going by {', '.join(figures)} together."
     found = {}
-    for row in np.lexsort((keys, -scores))[: request.limit]:
+    for row in np.lexsort((np.array(keys), -scores))[: request.limit]:
         metrics = {name: _rounded(column[row]) for name, column in figures.items()}
         found[keys[row]] = Evidence(
             "similar", round(float(scores[row]), 4), reason, metrics=metrics

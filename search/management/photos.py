@@ -13,7 +13,7 @@ def photos_in(folders: Sequence[Path]) -> list[Path]:
     """In a fixed order. Files that are no images are left out."""
     from search.folders import list_files
 
-    photos = []
+    photos: list[Path] = []
     for folder in folders:
         count = len(photos)
         if not folder.is_dir():

@@ -1,0 +1,1 @@
+"""The two publications' tests, run in memory on a folder of photos."""

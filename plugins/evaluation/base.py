@@ -1,0 +1,66 @@
+"""What the tests share: their processes, their describing, and the form of their results."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from descriptors.arrays import Size
+from descriptors.features import Features
+from descriptors.imaging import decode
+from plugins import registry
+from plugins.tasks.memory import MemoryLibrary
+from plugins.tasks.preparing import PreparedWork
+from plugins.tasks.querying import Space
+
+Source = bytes | Path
+Cell = str | float | tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its files
+    title: str
+    note: str
+    columns: list[str]
+    rows: list[list[Cell]]  # the first cell names the row
+    plotted: tuple[str, ...]  # columns
+
+
+class MemoryStore(MemoryLibrary):
+    """A store of the descriptor that finds copies, and of no other."""
+
+    def __init__(self, works: Sequence[PreparedWork]) -> None:
+        super().__init__(works)
+        self._prepared = works
+
+    def features(self, space: Space, keys: list[int]) -> dict[int, bytes]:
+        return {key: work.features for key, work in self.works(keys, space.version).items()}
+
+    def thumbnails(self, keys: list[int]) -> dict[int, tuple[Size, bytes]]:
+        return {key: (self._prepared[key].size, self._prepared[key].thumbnail) for key in keys}
+
+
+def processes(count: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(count, get_context("spawn"), _use_one_thread)
+
+
+def describe_all(name: str, sources: Sequence[Source]) -> tuple[list[Features], float]:
+    """The features, and the processor seconds that describing one picture took."""
+    plugin, features, seconds = registry.descriptor(name), [], 0.0
+    plugin.describe(decode(sources[0], plugin.area)[0])  # whatever loads first is not timed
+    for source in sources:
+        picture, start = decode(source, plugin.area)[0], time.process_time()
+        features.append(plugin.describe(picture))
+        seconds += time.process_time() - start
+    return features, seconds / len(sources)
+
+
+def _use_one_thread() -> None:
+    cv2.setNumThreads(1)
+    threadpool_limits(1)

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+from PIL import Image
+from skimage import data
+
+from descriptors.copies.vocabulary import Vocabulary
+from descriptors.picture import Picture
+from descriptors.projection import Projection
+from descriptors.sift.survey import survey_work
+
+CATEGORIES = {"portrait": "astronaut", "cup": "coffee"}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The quarters of two photos, in a folder each."""
+    for category, name in CATEGORIES.items():
+        (tmp_path / "photos" / category).mkdir(parents=True)
+        halves = np.array_split(getattr(data, name)(), 2)
+        quarters = [part for half in halves for part in np.array_split(half, 2, axis=1)]
+        for number, quarter in enumerate(quarters):
+            Image.fromarray(quarter).save(tmp_path / "photos" / category / f"{number}.jpg")
+    (tmp_path / "photos" / "notes.txt").write_text("no photo")
+    return tmp_path / "photos"
+
+
+def test_evaluate_prints_and_plots_every_table(folder, tmp_path, settings, capsys):
+    settings.IMGSIM_PROCESSES = 1
+    output = tmp_path / "plots"
+
+    call_command("evaluate", folder, "--sets=3", "--descriptors=ehd,sift", f"--output={output}")
+
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    [trees] = [line for line in lines if "2.87 / 3.85 / 4.62" in line]
+    assert "other photos" in lines[0]
+    assert trees.startswith("aspect, 4, furthest_from_mean 3.00 / 4.00 / 5.00")
+    assert "imgsim's object search 1.00" in lines
+    assert {plot.stem for plot in output.iterdir()} == {
+        "copies",
+        "pair-scores",
+        "similar",
+        "objects",
+        "speed-up",
+    }
+
+
+def test_evaluate_names_what_is_wrong_before_it_starts(folder, tmp_path):
+    for arguments, message in [
+        ([tmp_path / "missing"], "No such folder"),
+        ([folder, "--photos=2"], "at least 3"),
+        ([folder, "--descriptors=surf"], "'surf' is not installed"),
+        ([folder, f"--objects={folder}"], "needs subfolders with an object"),
+    ]:
+        with pytest.raises(CommandError, match=message):
+            call_command("evaluate", *arguments)
+
+
+@pytest.mark.filterwarnings("ignore:One of the clusters is empty")
+def test_train_writes_arrays_that_load(folder, tmp_path):
+    call_command("train", "vocabulary", folder, folder, f"--output={tmp_path}/words.npz")
+    call_command("train", "pca-sift", folder, f"--output={tmp_path}/basis.npy")
+
+    vectors = survey_work(Picture.from_pixels(data.chelsea())).vectors[:50]
+    with np.load(tmp_path / "words.npz") as arrays:
+        assert len(set(Vocabulary(**arrays).assign(vectors, 50).words)) > 40
+    axes = Projection.load(tmp_path / "basis.npy").axes
+    assert axes @ axes.T == pytest.approx(np.eye(20), abs=0.01)
+
+
+def test_train_refuses_too_few_photos_and_writes_nothing(folder, tmp_path):
+    with pytest.raises(CommandError, match="at least 48 photos"):
+        call_command("train", "appearance", folder, f"--output={tmp_path}/projection.npy")
+
+    assert not (tmp_path / "projection.npy").exists()
