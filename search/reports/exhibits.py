@@ -12,24 +12,22 @@ def exhibits_of(case: Case, *exhibits: Exhibit) -> list[bytes]:
     if not case.shows_work and set(exhibits) != {Exhibit.FOUND}:
         raise Forbidden("Only its owner and reviewers may see the work.")
     try:
-        work, found = Source(case.work.read_preview(), case.work.size), _found(case)
+        return _exhibits(case, exhibits)
     except FileNotFoundError:
         raise Unavailable("missing_file", "A picture's file is missing from the store.") from None
-    previews = {Exhibit.WORK: work, Exhibit.FOUND: found}
-    ready = {
-        exhibit: source.file
-        for exhibit, source in previews.items()
-        if source.frame == 0 and isinstance(source.file, bytes)
-    }
+
+
+def _exhibits(case: Case, exhibits: tuple[Exhibit, ...]) -> list[bytes]:
+    ready = {Exhibit.WORK: case.work.read_preview()}
+    if frame := case.evidence.frame:  # a preview holds only the first
+        original = files.original(case.found.sha256)  # its source lasts as long as it does
+        found = Source(original.source, case.found.size, frame)
+    else:
+        with files.open_rendition(case.found.sha256, Rendition.PREVIEW) as preview:
+            ready[Exhibit.FOUND] = preview.read()
+        found = Source(ready[Exhibit.FOUND], case.found.size)
     if missing := [exhibit for exhibit in exhibits if exhibit not in ready]:
+        work = Source(ready[Exhibit.WORK], case.work.size)
         drawn = pool.run(draw_exhibits, missing, work, found, case.evidence)
         ready.update(zip(missing, drawn, strict=True))
     return [ready[exhibit] for exhibit in exhibits]
-
-
-def _found(case: Case) -> Source:
-    found, frame = case.found, case.evidence.frame
-    if frame:  # a preview holds only the first
-        return Source(files.original(found.sha256).source, found.size, frame)
-    with files.open_rendition(found.sha256, Rendition.PREVIEW) as preview:
-        return Source(preview.read(), found.size)

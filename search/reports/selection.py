@@ -65,6 +65,7 @@ class MatchSelection(Selection):
     owner = django_filters.CharFilter("work__owner__username", "iexact", label="Owner")
     site = SiteFilter(label="Site")
     work = django_filters.CharFilter("work__public_id", label="Work", widget=forms.HiddenInput)
+    check = django_filters.CharFilter("checks__public_id", label="Check", widget=forms.HiddenInput)
 
     def containing(self, text: str) -> Q:
         named = Q(title__icontains=text) | Q(creator__icontains=text)

@@ -3,12 +3,13 @@
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
 from django.template.context import Context
 from django.urls import reverse
 
 from descriptors.copies.evidence import Points
 from plugins.tasks.exhibits import Exhibit
-from search.models import Dispute, Match
+from search.models import Decision, Dispute, DisputeState, Match, MatchState, Verdict
 from search.reports import wording
 from search.reports.case import case_of
 
@@ -37,3 +38,30 @@ def comparison_of(context: Context, subject: Match | Dispute) -> dict[str, Any]:
 @register.filter
 def svg_points(polygon: Points) -> str:
     return " ".join(f"{x},{y}" for x, y in polygon)
+
+
+@register.simple_tag(takes_context=True)
+def panel_sections(context: Context) -> list[dict[str, Any]]:
+    """The admin's lists that the user may open, the queues first."""
+    order = ["Match", "Dispute", "Work", "Check", "Licence", "Decision", "User"]
+    lists = {m["object_name"]: m for app in context["available_apps"] for m in app["models"]}
+    names = {"User": "Accounts", "ProcrastinateJob": "Jobs"}
+    return [
+        {"name": names.get(key, lists[key]["name"]), "url": lists[key]["admin_url"]}
+        for key in dict.fromkeys([*order, *lists])
+        if key in lists
+    ]
+
+
+@register.simple_tag
+def waiting() -> dict[str, int]:
+    matches = Match.objects.filter(state=MatchState.OPEN)
+    return {
+        **{verdict: matches.filter(verdict=verdict).count() for verdict in Verdict.values},
+        "disputes": Dispute.objects.filter(state=DisputeState.OPEN).count(),
+    }
+
+
+@register.simple_tag
+def latest_decisions() -> QuerySet[Decision]:
+    return Decision.objects.order_by("-pk")[:8]

@@ -1,0 +1,83 @@
+"""Accounts. Reviewers look; only an administrator changes or deletes one."""
+
+from typing import Any
+
+import django_filters
+from django import forms
+from django.contrib import admin
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpRequest
+
+from search.admin.base import PanelAdmin, badge, user_of
+from search.deletion import delete_account
+from search.models import Match, Role, Sighting, User
+from search.reports.selection import Selection
+
+_RIGHTS = ("role", "is_superuser", "is_active")
+
+
+class AccountSelection(Selection):
+    searched = tuple(f"{name}__icontains" for name in ("username", "email", "last_name"))
+    role = django_filters.ChoiceFilter(label="Role", choices=Role.choices, empty_label="Any")
+    since = until = None
+
+
+class AccountForm(forms.ModelForm[User]):
+    class Meta:
+        labels = {"is_superuser": "Administrator"}
+        help_texts = {
+            "is_superuser": "A reviewer who may also change and delete accounts and works.",
+            "is_active": "Clear this to stop its sign-ins and tokens, and keep its works.",
+        }
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("is_superuser") and self.cleaned_data.get("role") != Role.REVIEWER:
+            self.add_error("role", "An administrator must be a reviewer.")
+
+
+@admin.register(User)
+class AccountAdmin(PanelAdmin):
+    selection = AccountSelection
+    search_hint = "Name or email address"
+    change_list_template = "admin/panel/accounts.html"
+    form = AccountForm
+    list_display = ("username", "email", "rights", "last_login")
+    fields = (
+        *("username", "first_name", "last_name", "email", *_RIGHTS),
+        *("wants_digest", "date_joined", "last_login"),
+    )
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        # The name is part of its checks' sites. Nobody demotes themselves, so that one remains.
+        fixed = ("username", "date_joined", "last_login")
+        return (*fixed, *_RIGHTS) if obj == request.user else fixed
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return user_of(request).is_superuser
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return user_of(request).is_superuser and obj != request.user
+
+    def losses(self, row: User) -> dict[str, int]:
+        by_others = Sighting.objects.filter(match=OuterRef("pk")).exclude(seen_in__caller=row)
+        return {
+            "matches": Match.objects.filter(Q(work__owner=row) | ~Exists(by_others)).count(),
+            "works": row.works.count(),
+            "checks": row.checks.count(),
+            "licences": row.licences.count() + row.licences_held.count(),
+            "API tokens": row.tokens.count(),
+        }
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        delete_account(obj)
+
+    @admin.display(description="Role")
+    def rights(self, user: User) -> str:
+        label = "Administrator" if user.is_superuser else user.get_role_display()
+        return (
+            badge(user.role, label) if user.is_active else badge("rejected", f"{label}, inactive")
+        )

@@ -1,0 +1,66 @@
+"""Two owners who registered the same picture."""
+
+from collections.abc import Callable
+from typing import Any
+
+import django_filters
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from search.admin.base import badge, picture, titled
+from search.admin.reviewing import Choice, ReviewAdmin
+from search.models import Decision, Dispute, DisputeState, Work
+from search.reports.selection import Selection
+
+
+class DisputeSelection(Selection):
+    searched = (
+        *("public_id", "work__title__icontains", "work__owner__username__iexact"),
+        *("earlier_work__title__icontains", "earlier_work__owner__username__iexact"),
+    )
+    state = django_filters.ChoiceFilter(
+        label="State", choices=DisputeState.choices, empty_label="Any"
+    )
+
+
+@admin.register(Dispute)
+class DisputeAdmin(ReviewAdmin):
+    selection = DisputeSelection
+    search_hint = "Title, owner or id"
+    when_empty = "No dispute is open. One starts when a new work copies another owner's."
+    review_template = "admin/panel/dispute.html"
+    list_display = ("pictures", "earlier", "later", "standing", "when")
+    list_display_links = ("pictures", "earlier", "later")
+    list_select_related = ("work__owner", "earlier_work__owner")
+    choices = (
+        Choice(DisputeState.UPHELD, "Earlier stands", "E"),
+        Choice(DisputeState.OVERTURNED, "Later stands", "L"),
+        Choice(DisputeState.DISMISSED, "Both stand", "B"),
+    )
+
+    def decider(self) -> Callable[..., Decision]:
+        from search.decide import decide_dispute
+
+        return decide_dispute
+
+    def review_context(self, request: HttpRequest, subject: Dispute) -> dict[str, Any]:
+        return {"works": {"Earlier work": subject.earlier_work, "Later work": subject.work}}
+
+    @admin.display(description="Earlier and later work")
+    def pictures(self, dispute: Dispute) -> str:
+        return format_html(
+            '<span class="pair">{}{}</span>',
+            picture(Work, dispute.earlier_work_id, "The earlier work"),
+            picture(Work, dispute.work_id, "The later work"),
+        )
+
+    def earlier(self, dispute: Dispute) -> str:
+        return titled(dispute.earlier_work)
+
+    def later(self, dispute: Dispute) -> str:
+        return titled(dispute.work)
+
+    @admin.display(description="State")
+    def standing(self, dispute: Dispute) -> str:
+        return badge(dispute.state, dispute.get_state_display())

@@ -1,0 +1,109 @@
+from datetime import UTC, datetime
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from search.models import Decision, Match, Work
+from tests.panel.helpers import QUEUE, flagged, more_like, page_of, signed_in, states
+from tests.search.helpers import copy_of, photo
+
+
+def listed(client, **query):
+    reply = client.get(QUEUE, query)
+    assert reply.status_code == 200
+    return list(reply.context["cl"].result_list)
+
+
+def test_the_number_of_queries_does_not_grow_with_the_page(match, reviewer, rival):
+    client = signed_in(reviewer)
+
+    def queries(**query):
+        with CaptureQueriesContext(connection) as captured:
+            listed(client, **query)
+        return len(captured)
+
+    for_one = queries()
+    for number in range(60):
+        other = Work.objects.get(pk=match.work_id)
+        other.pk, other.public_id, other.owner = None, f"work{number}", rival.user
+        other.external_id = None
+        other.save()
+        more_like(match, 2, work=other)
+    assert queries() == queries(p=2) == queries(q="port", owner="rival") == for_one <= 7
+
+
+def test_each_filter_narrows_the_queue(match, reviewer, rival, platform):
+    rival.register(photo("coffee"), title="Espresso", creator="Zoë")
+    coffee = flagged(platform, "https://blog.example/a", copy_of("coffee"))
+    [doubtful] = more_like(match, 1, verdict="uncertain")
+    [old] = more_like(match, 1, created_at=datetime(2020, 5, 1, 23, 59, 59, 5, tzinfo=UTC))
+    [done] = more_like(match, 1, state="dismissed")
+    client = signed_in(reviewer)
+
+    assert listed(client) == [old, doubtful, coffee, match]
+    assert listed(client, state="") == [done, old, doubtful, coffee, match]
+    assert listed(client, state="dismissed") == [done]
+    assert listed(client, verdict="uncertain") == [doubtful]
+    assert listed(client, owner=" Rival ") == [coffee]
+    assert listed(client, site="https://BLOG.example/b") == [coffee]
+    assert listed(client, since="2020-05-01", until="2020-05-01") == [old]
+    assert listed(client, until="2020-04-30") == []
+    for text in ("espr", "zoë", "blog.", coffee.public_id, coffee.sha256):
+        assert listed(client, q=text) == [coffee]
+    assert listed(client, q="%") == []
+
+
+@pytest.mark.parametrize(
+    "query", [{"q": "a\0"}, {"owner": "\0"}, {"since": "soon"}, {"site": "a b"}, {"state": "x"}]
+)
+def test_a_bad_filter_is_named_and_lists_nothing(match, reviewer, query):
+    reply = signed_in(reviewer).get(QUEUE, query)
+    assert list(reply.context["cl"].selection.errors) == list(query)
+    assert 'class="errornote"' in reply.text
+    assert not reply.context["cl"].result_list
+
+
+def test_a_bulk_action_leaves_what_was_decided_since_the_page_was_shown(match, reviewer):
+    overtaken, unticked = more_like(match, 2)
+    reviewer.decide(overtaken.public_id, "licensed")
+    form = {f"version-{row.pk}": 0 for row in (match, overtaken, unticked)}
+    form |= {"action": "dismissed", "index": 0, "note": "Own shop", "select_across": 1}
+    form["_selected_action"] = [match.pk, overtaken.pk]
+
+    reply = signed_in(reviewer).post(f"{QUEUE}?state=", form, follow=True)
+
+    assert states(match, overtaken, unticked) == ["dismissed", "licensed", "open"]
+    assert "Dismissed: 1 match." in reply.text
+    assert "in the meantime: 1 match." in reply.text
+    assert match.decisions.values_list("actor_name", "note").get() == ("reviewer", "Own shop")
+
+
+def test_deciding_leads_through_the_filtered_queue_and_back_to_it(match, reviewer):
+    first, second, third = more_like(match, 3, verdict="uncertain")
+    client, kept = signed_in(reviewer), "?_changelist_filters=verdict%3Duncertain"
+
+    def after(row):
+        return client.post(page_of(row) + kept, {"state": "confirmed", "version": 0}).url
+
+    assert after(second) == page_of(first) + kept
+    assert after(first) == page_of(third) + kept
+    assert after(third) == f"{QUEUE}?verdict=uncertain"
+    assert states(match) == ["open"]
+
+
+@pytest.mark.parametrize(
+    "form", [{"state": "gone"}, {"version": "x"}, {"note": "a\0"}, {"note": "a" * 5001}]
+)
+def test_a_bad_decision_changes_nothing(match, reviewer, form):
+    reply = signed_in(reviewer).post(page_of(match), {"state": "dismissed", "version": 0} | form)
+    assert reply.status_code == 400
+    assert "was not saved" in reply.text
+    assert not Decision.objects.exists()
+
+
+def test_a_match_that_is_gone_leads_back_to_the_queue(match, reviewer):
+    page = page_of(match)
+    Match.objects.all().delete()
+    reply = signed_in(reviewer).post(page, {"state": "confirmed", "version": 0}, follow=True)
+    assert "no longer exists" in reply.text
