@@ -3,13 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint format pins
+.PHONY: run test faults lint format pins
 
 run: .venv/.run
 	@exec $(BIN)/imgsim serve $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest $(ARGS)
+	PATH="$$PATH:$(CURDIR)/.venv/seaweedfs/bin" $(BIN)/pytest $(ARGS)
+
+faults: .venv/.test
+	$(BIN)/python -m benchmarks.faults $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check
@@ -24,7 +27,7 @@ format: .venv/.test
 # Pin the newest versions that pyproject.toml allows.
 pins:
 	$(PYTHON) -m venv --clear .venv/pins
-	.venv/pins/bin/python -m pip install --quiet --editable ".[dev,jxl,raw]"
+	.venv/pins/bin/python -m pip install --quiet --editable ".[dev,jxl,raw,s3]"
 	.venv/pins/bin/python -m pip list --format=freeze --exclude-editable \
 		--exclude pip --exclude setuptools > constraints.txt
 	rm -r .venv/pins
@@ -41,5 +44,10 @@ $(BIN)/pip:
 
 .venv/.test: pyproject.toml constraints.txt tests/example_plugin/pyproject.toml | $(BIN)/pip
 	@echo "Installing imgsim and its development tools into .venv"
-	$(PIP) --editable ".[dev,jxl,raw]" --editable tests/example_plugin
+	$(PIP) --editable ".[dev,jxl,raw,s3]" --editable tests/example_plugin
 	@touch $@ .venv/.run
+
+# With this, `make test` runs the S3 tests too.
+.venv/seaweedfs/bin/weed: | .venv/.run
+	mkdir -p .venv/seaweedfs
+	$(BIN)/python -m imgsim_site.postgres.download .venv/seaweedfs seaweedfs

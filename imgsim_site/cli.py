@@ -13,14 +13,8 @@ from imgsim_site.errors import StartupError
 OWN_APPS = {"imgsim_site", "search"}
 # A command of our own opts out with `needs_database = False`.
 WITHOUT_DATABASE = {"check", "diffsettings", "findstatic", "sendtestemail", "spectacular"}
-WITHOUT_MIGRATING = {
-    "dbshell",
-    "makemigrations",
-    "migrate",
-    "restore",
-    "showmigrations",
-    "sqlmigrate",
-}
+WITHOUT_MIGRATING = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+WITHOUT_MIGRATING |= {"backup", "restore"}  # A backup has the schema of its day.
 
 
 class CommandLine(ManagementUtility):

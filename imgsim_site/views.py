@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views import defaults
 
 from search.api.errors import DATABASE_FAULTS, RETRY_AFTER_SECONDS
+from search.errors import Unavailable
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -16,6 +17,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
         cause = "The database is unavailable."
     elif isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
         cause = "The service's disk is full."
+    elif isinstance(error, Unavailable):
+        cause = error.message
     else:
         return defaults.server_error(request)
     return HttpResponse(

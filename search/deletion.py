@@ -10,6 +10,8 @@ from django.db import transaction
 from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 
+from search.errors import Unavailable
+from search.jobs.files import release_files
 from search.models import Check, Dispute, DisputeState, Match, User, Work
 
 
@@ -41,8 +43,14 @@ def _delete_postings(instance: Work, **_: Any) -> None:
 def _release_files(instance: Work | Check, **_: Any) -> None:
     from search import files
 
+    def release() -> None:
+        try:
+            files.release(instance.sha256)
+        except (OSError, Unavailable):
+            release_files.defer(sha256=instance.sha256)
+
     # Robust, because the row is gone whatever happens to its files.
-    transaction.on_commit(lambda: files.release(instance.sha256), robust=True)
+    transaction.on_commit(release, robust=True)
 
 
 @receiver(post_delete, sender=Check)

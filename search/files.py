@@ -8,21 +8,18 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PosixPath
 
-from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import Error, transaction
-from django.db.models import QuerySet
 
 from plugins.tasks import PreparedWork, prepare_work
 from search import pool, sql
 from search.errors import Unavailable
 from search.jobs.files import release_files
-from search.models.base import StoredPicture
+from search.models import Check, Work
 from search.storage import DurableStorage, Rendition, pictures
 from search.uploads import LARGE_BYTES, Upload
 
@@ -82,7 +79,14 @@ def may_delete() -> bool:
 
 
 def original(sha256: str) -> Upload:
-    """Raises FileNotFoundError."""
+    """Raises FileNotFoundError, for an altered file too: nothing must be rebuilt from that."""
+    image = _fetch(sha256)
+    if image.sha256 != sha256:
+        raise FileNotFoundError(f"The original {sha256} was altered. Run `imgsim audit`.")
+    return image
+
+
+def _fetch(sha256: str) -> Upload:
     with pictures.open(Rendition.ORIGINAL.name_for(sha256)) as file:
         if file.size <= LARGE_BYTES:
             return Upload.from_bytes(file.read())
@@ -91,7 +95,18 @@ def original(sha256: str) -> Upload:
         copy = tempfile.NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
         copy.writelines(file.chunks())
         copy.flush()
-        return replace(Upload.from_path(Path(copy.name)), _temporary_file=copy)
+        path = _TemporaryPath(copy.name)
+        path.file = copy
+        return Upload.from_path(path)
+
+
+class _TemporaryPath(PosixPath):
+    """Its file lasts as long as it does, since callers keep a `source` and drop the Upload."""
+
+    file: object
+
+    def __reduce__(self) -> tuple[type[Path], tuple[str]]:
+        return Path, (str(self),)  # a pool process must not import this module
 
 
 def open_rendition(sha256: str, rendition: Rendition) -> "File[bytes]":
@@ -121,16 +136,11 @@ def _save(sha256: str, rendition: Rendition, source: bytes | Path) -> None:
 
 
 def in_use(sha256: str) -> bool:
-    return any(rows.filter(sha256=sha256).exists() for rows in _users())
+    return any(model.objects.filter(sha256=sha256).exists() for model in (Work, Check))
 
 
 def all_in_use() -> set[str]:
-    return {sha256 for rows in _users() for sha256 in rows.values_list("sha256", flat=True)}
-
-
-def _users() -> list[QuerySet[StoredPicture]]:
-    kinds = [model for model in apps.get_models() if issubclass(model, StoredPicture)]
-    return [kind._default_manager.all() for kind in kinds]
+    return {*Work.objects.values_list("sha256", flat=True).union(Check.objects.values("sha256"))}
 
 
 @contextmanager

@@ -3,11 +3,17 @@
 import os
 import secrets
 import shutil
+import tempfile
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 from django.conf import settings
 from hypothesis import settings as hypothesis_settings
+
+from imgsim_site import home as homes
+from imgsim_site.postgres.cluster import Cluster
+from tests.site.installation import Installation
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -29,13 +35,22 @@ def django_db_modify_db_settings():
         yield
 
 
+def _program(reason, *names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("IMGSIM_TESTS_NEED_PROGRAMS") else pytest.skip
+        give_up(reason)
+    return path
+
+
 @pytest.fixture(scope="session")
 def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        give_up = pytest.fail if os.environ.get("IMGSIM_TESTS_NEED_BROWSER") else pytest.skip
-        give_up("Browser tests need chromium on PATH.")
-    return path
+    return _program("Browser tests need chromium on PATH.", "chromium", "chromium-browser")
+
+
+@pytest.fixture(scope="session")
+def weed():
+    return _program("S3 tests need SeaweedFS's weed on PATH. conda-forge has it.", "weed")
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +81,24 @@ def page(browser):
         page.on("console", note_policy_breach)
         yield page
     assert not faults
+
+
+@pytest.fixture
+def folder():
+    """Unlike tmp_path, a place that PostgreSQL's account can reach when the tests run as root."""
+    path = Path(tempfile.mkdtemp(prefix="imgsim-test-"))
+    homes.make_passable(path)
+    yield path
+    shutil.rmtree(path)
+
+
+@pytest.fixture
+def cluster(folder):
+    homes.prepare(folder / "home")
+    return Cluster(folder / "home", settings.IMGSIM_POSTGRES_PROGRAMS)
+
+
+@pytest.fixture
+def imgsim(folder):
+    with Installation(folder) as installation:
+        yield installation

@@ -67,7 +67,7 @@ def snapshot() -> Iterator[None]:
 def dump(table: str, names: list[str], file: BinaryIO) -> None:
     statement = SQL("COPY (SELECT {} FROM {}) TO STDOUT").format(_listed(names), Identifier(table))
     with (
-        gzip.open(file, "wb", compresslevel=1) as packed,
+        gzip.GzipFile(fileobj=file, mode="wb", compresslevel=1, mtime=0) as packed,
         connection.wrap_database_errors,
         connection.connection.cursor().copy(statement) as copy,
     ):

@@ -15,11 +15,14 @@ from django.utils import timezone
 from imgsim_site.backups import tables
 from imgsim_site.backups.folder import FILES, SECRET, Manifest, Writer, table_file
 from search import files
+from search.models import Work
 from search.storage import Rendition, is_draft, parse_name, pictures, stored_names
 
 
 def back_up(folder: Path) -> list[str]:
     """Returns the names of any originals that were already missing or altered in the store."""
+    if Work._meta.db_table not in tables.columns():
+        raise CommandError("There is nothing to back up. Check IMGSIM_HOME and DATABASE_URL.")
     with _new_folder(folder):
         writer = Writer(folder)
         # A file is stored before its row is committed, and none is deleted in this block. So

@@ -1,4 +1,4 @@
-"""Fetch PostgreSQL and pgvector. A program of its own, so that no server keeps rattler's memory."""
+"""Fetch conda-forge packages. A program of its own, so that no server keeps rattler's memory."""
 
 import asyncio
 import sys
@@ -7,14 +7,12 @@ from pathlib import Path
 
 import rattler
 
-PACKAGES = ("postgresql 18.*", "pgvector >=0.8")
 
-
-async def download(prefix: Path) -> None:
+async def download(prefix: Path, packages: list[str]) -> None:
     with tempfile.TemporaryDirectory(dir=prefix) as cache:
         records = await rattler.solve(
             ["conda-forge"],
-            PACKAGES,
+            packages,
             gateway=rattler.Gateway(cache_dir=Path(cache, "index")),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
@@ -25,6 +23,6 @@ async def download(prefix: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        asyncio.run(download(Path(sys.argv[1])))
+        asyncio.run(download(Path(sys.argv[1]).absolute(), sys.argv[2:]))
     except Exception as error:  # noqa: BLE001 (rattler's errors share no narrower base class)
         sys.exit(str(error))

@@ -10,6 +10,8 @@ from imgsim_site.errors import StartupError
 from imgsim_site.home import make_passable
 from imgsim_site.locks import locked
 
+PACKAGES = ("postgresql 18.*", "pgvector >=0.8")
+
 
 def install(prefix: Path) -> None:
     """Make `prefix/bin/postgres` available. A finished install needs no network."""
@@ -52,7 +54,7 @@ def _clear(prefix: Path) -> None:
 
 def _download(prefix: Path, lock: BinaryIO) -> None:
     download = subprocess.run(
-        [sys.executable, "-P", "-m", "imgsim_site.postgres.download", prefix],
+        [sys.executable, "-P", "-m", "imgsim_site.postgres.download", prefix, *PACKAGES],
         capture_output=True,
         text=True,
         umask=0o022,  # Under root, another account runs these programs.

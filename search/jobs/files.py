@@ -1,4 +1,4 @@
-"""Deleting the files that a backup held on to."""
+"""Deleting the files that could not go at once, because of a backup or an outage."""
 
 from procrastinate.contrib.django import app
 

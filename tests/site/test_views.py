@@ -5,10 +5,17 @@ from django.contrib.auth.views import LoginView
 from django.db import OperationalError
 from django.urls import reverse
 
+from search.errors import Unavailable
+
 
 @pytest.mark.parametrize(
     ("error", "status"),
-    [(OperationalError(), 503), (OSError(errno.ENOSPC, "No space"), 503), (KeyError(), 500)],
+    [
+        (OperationalError(), 503),
+        (OSError(errno.ENOSPC, "No space"), 503),
+        (Unavailable("overloaded", "Busy."), 503),
+        (KeyError(), 500),
+    ],
 )
 def test_a_page_tells_an_outage_from_a_fault(client, monkeypatch, error, status):
     def fail(*args, **kwargs):

@@ -30,6 +30,7 @@ class Command(BaseCommand):
         with home.sole_use(settings.IMGSIM_HOME), _bind(host, port) as listener:
             _adopt_address(host, listener.getsockname()[1])
             _check_descriptors()
+            _check_store()
             with database.available():
                 database.migrate()
                 web.serve(listener)
@@ -46,6 +47,16 @@ def _check_descriptors() -> None:
             registry.metric_for(registry.descriptor(name))
     except PluginError as error:
         raise StartupError(f"IMGSIM_DESCRIPTORS cannot be used. {error}") from error
+
+
+def _check_store() -> None:
+    from search.errors import Unavailable
+    from search.storage import pictures
+
+    try:
+        pictures.listdir("")
+    except Unavailable as error:
+        raise StartupError(f"IMGSIM_S3_URL cannot be used. {error.__cause__}") from error
 
 
 def _bind(host: str, port: int) -> socket.socket:
