@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.dispatch import Signal
+
 from descriptors.arrays import Array
 from descriptors.copies.evidence import Evidence
 from descriptors.copies.records import Hits, StoredWork
 from plugins.tasks.copies import compare_files, search_library
 from search import pool, postings, sql
 from search.models import Work
+
+searched = Signal()  # with `seconds`, the time of each stage
 
 _FIELDS = [field.attname for field in Work._meta.concrete_fields if field.attname != "words"]
 _WORKS = f"""
@@ -64,7 +68,8 @@ class DatabaseLibrary:
 
 def find_copies(source: bytes | Path, *, owner_id: int | None, limit: int = 20) -> Findings:
     library = DatabaseLibrary(owner_id)
-    too_little_detail, found = pool.run(search_library, source, limit, helper=library)
+    too_little_detail, found, seconds = pool.run(search_library, source, limit, helper=library)
+    searched.send(DatabaseLibrary, seconds=seconds)
     return Findings(too_little_detail, [Hit(library.fetched[key], found[key]) for key in found])
 
 

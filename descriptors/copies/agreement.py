@@ -7,11 +7,12 @@ import numpy as np
 
 from descriptors.arrays import Array
 from descriptors.copies import content
-from descriptors.copies.cells import CELL, slope_sums
+from descriptors.copies.cells import CELL, shrunk_to_cells, slope_sums
 from descriptors.copies.overlay import Overlay
 
 DRAWN_WEIGHT = 0.03  # anyone can add the same text or logo, so it is next to no evidence
 SAME, LOST = 0.8, 0.5  # of a cell's likeness
+BURNT_WEIGHT = 0.3
 QUIET_SHARE = 0.4
 
 
@@ -35,7 +36,11 @@ class Agreement:
         self.same = self._inside & (self.likeness > SAME)
         self.lost = self._inside & (self.likeness < LOST) & (in_work + in_query > 0.3)
         self._detail = self._inside * in_work
-        self._weights = self._detail * np.where(overlay.drawn, DRAWN_WEIGHT, 1)
+        self._photographic = self._inside * np.where(overlay.drawn, DRAWN_WEIGHT, 1)
+        # Where the query is burnt out to white or black, it shows nothing else either.
+        self._tones = [shrunk_to_cells(levels[-1]) for levels in (overlay.work, overlay.query)]
+        burnt = (np.abs(self._tones[1] - 127.5) > 120) & ~self.same
+        self._weights = self._photographic * in_work * np.where(burnt, BURNT_WEIGHT, 1)
 
     @cached_property
     def overall(self) -> float:
@@ -66,9 +71,13 @@ class Agreement:
         span = cv2.dilate(np.maximum(*spans), kernel[:3, :3])
         inside = np.kron(self._inside, np.ones((CELL // 2, CELL // 2), bool))
         quiet = inside & (span <= np.quantile(span[inside][::7], QUIET_SHARE))
-        sums = slope_sums(self._work, self._query, quiet.astype(np.float32), CELL // 2)
-        in_work, in_query, together = sums.sum(axis=(1, 2))
-        return float(together / (np.sqrt(in_work * in_query) + 1e-3))
+        return _likeness(slope_sums(self._work, self._query, quiet.astype(np.float32), CELL // 2))
+
+    @property
+    def layout(self) -> float:
+        """The likeness from cell to cell, a scale at which fine overlays vanish."""
+        work, query = self._tones[0] / 2.5, self._tones[1] / self._gain / 2.5
+        return _likeness(slope_sums(work, query, self._photographic.astype(np.float32), 1))
 
     @cached_property
     def own_outline(self) -> float:
@@ -81,3 +90,8 @@ class Agreement:
 
 def _mean(values: Array, weights: Array) -> float:
     return float((values * weights).sum() / (weights.sum() + 1e-6))
+
+
+def _likeness(sums: Array) -> float:
+    in_work, in_query, together = sums.sum(axis=(1, 2))
+    return float(together / (np.sqrt(in_work * in_query) + 1e-3))

@@ -38,6 +38,12 @@ def pyramid(grey: Array) -> list[Level]:
     return levels
 
 
+def shrunk_to_cells(coarsest: Level) -> Array:
+    """Each cell's mean grey."""
+    factor = 2 ** (LEVELS - 1) / CELL
+    return cv2.resize(coarsest.image, None, None, factor, factor, cv2.INTER_AREA)
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """How each cell of the query differs from the work's. Every array is (rows, columns, ...).

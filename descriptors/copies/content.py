@@ -73,24 +73,27 @@ def own_outline(work: Array, query: Array, same: Array, lost: Array) -> tuple[in
                 ):
                     continue
                 for y in range(row * cell + 1, (row + 1) * cell, 2):
-                    a, b = _first_difference(
+                    a, b, usual = _first_difference(
                         work[y], query[y], column * cell + cell // 2, way, cell
                     )
                     if a or b:
-                        own, crossings = own + (abs(a) > 0.5 * abs(b)), crossings + 1
+                        own, crossings = own + (a > 0.5 * b and a > 8 + 2 * usual), crossings + 1
     return own, crossings
 
 
 @kernel
 def _first_difference(
     work: Array, query: Array, x: int, way: int, cell: int
-) -> tuple[float, float]:
-    """Both slopes at the first place from `x` where they clearly differ, or zeros."""
-    most, found = 0.0, (0.0, 0.0)
-    for at in range(x, x + way * 2 * cell, way):
+) -> tuple[float, float, float]:
+    """Both steepnesses where they first clearly differ, or zeros, and the work's mean until then."""
+    most, found, total = 0.0, (0.0, 0.0, 0.0), 0.0
+    for step in range(2 * cell):
+        at = x + way * step
         a, b = float(work[at + 1] - work[at - 1]), float(query[at + 1] - query[at - 1])
         if abs(a - b) < most:
             break
-        if abs(a - b) > 10 + 0.3 * min(abs(a), abs(b)):
-            most, found = abs(a - b), (a, b)
+        if abs(a - b) > 5 + 0.3 * min(abs(a), abs(b)):
+            most, found = abs(a - b), (abs(a), abs(b), total / max(step, 1))
+        else:
+            total += abs(a)
     return found

@@ -8,6 +8,7 @@ from descriptors.copies.alignment import Placement
 from descriptors.copies.edits import edits_seen, more_detail
 from descriptors.copies.evidence import NOTHING, Evidence, Points
 from descriptors.copies.measurements import Measurements
+from descriptors.copies.motion import describe_bend
 from descriptors.copies.overlay import Overlay
 from descriptors.copies.verdict import Finding, judge, judge_unbent
 from descriptors.picture import Picture
@@ -29,10 +30,10 @@ def examine(work: Picture, query: Picture, placement: Placement) -> Evidence:
     measured = Measurements(overlay, placement, region)
     finding = judge(measured)
     evidence = _evidence(finding, measured)
-    if evidence.verdict != "copy" and measured.same_frame and measured.parallax > 0.15:
-        overlay.unbend()
+    if evidence.verdict != "copy" and measured.may_be_bent:
+        bend = overlay.unbend()
         measured = Measurements(overlay, placement, region)
-        if warped := judge_unbent(measured):
+        if warped := judge_unbent(measured, describe_bend(bend, measured.agreement.same)):
             return _evidence(warped, measured)
     return evidence
 

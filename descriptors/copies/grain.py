@@ -9,17 +9,21 @@ from descriptors.copies.overlay import spots
 from descriptors.picture import Picture, resized, scaled
 
 WINDOW, BLOCK = 192, 12
-VISIBLE_GRAIN = 1.2  # grey levels; less is as likely to come from JPEG
+VISIBLE_GRAIN = 1.6  # grey levels; less is as likely to come from JPEG
 
 
 def has_own_grain(work: Picture, query: Picture, transform: Array, centre: Array) -> bool:
     """Whether both are equally grainy and equally sharp, yet the grain is not the same grain."""
     pixel = work.size[0] / work.grey.shape[1]
     zoom = geometry.zoom(transform, centre) * pixel * query.grey.shape[1] / query.size[0]
-    if not 0.9 < zoom < 1.4 or min(work.grey.shape) < WINDOW:
+    if not 0.9 < zoom < 1.1:
         return False
     corner = np.round(centre / pixel - WINDOW / 2) * pixel
     to_work, size = geometry.scaling(pixel, pixel, *corner), (WINDOW, WINDOW)
+    for to_picture, picture in (to_work, work), (transform @ to_work, query):
+        window = geometry.mapped(to_picture, geometry.corners(size))
+        if (window < 0).any() or (window > picture.size).any():
+            return False
     a = _finest(spots(work.grey, work.size, to_work, size))
     b = _finest(spots(query.grey, query.size, transform @ to_work, size))
     aa, bb, ab = (resized(p, (WINDOW // BLOCK,) * 2).ravel() for p in (a * a, b * b, a * b))
@@ -29,7 +33,7 @@ def has_own_grain(work: Picture, query: Picture, transform: Array, centre: Array
     return bool(
         np.median(aa[calm]) > VISIBLE_GRAIN**2
         and np.mean(np.abs(np.log(bb[calm] / (aa[calm] + 1e-6) + 1e-6)) < 0.8) > 0.7
-        and np.median(likeness[calm]) < 0.2
+        and np.median(likeness[calm]) < 0.15
         and np.median(likeness[busy]) > 0.6
     )
 

@@ -40,11 +40,14 @@ class Measurements:
     @property
     def something_moved(self) -> bool:
         """A part of the scene is intact, but in another place."""
+        if self.agreement.exact < 0.3 or (self.framed and self.distortion > 10):
+            return False  # too degraded to tell, or a print, which need not be flat
         cells, inside, lost = self.overlay.cells(1), self.overlay.inside, self.agreement.lost
         if lost.sum() >= 3 and motion.moved_keypoints(self.overlay, self.placement, lost) >= 6:
             return True
-        # Tone curves and blur shift edges too, but then little of the rest is exact.
-        return self.agreement.exact > 0.7 and motion.displaced(cells, inside, 1.0) > 0.03
+        # Tone curves and blur shift edges too, but they leave the slopes alike.
+        unlike = ~self.agreement.same
+        return self.agreement.exact > 0.7 and motion.displaced(cells, inside, 1.0, unlike) > 0.025
 
     @property
     def own_grain(self) -> bool:
@@ -61,9 +64,11 @@ class Measurements:
         return content.drawn_share(self.overlay.work_picture.grey) < 0.4
 
     @property
-    def same_frame(self) -> bool:
-        return self.outline.framed >= 0.75 or min(self.work_overlap, self.query_overlap) > 0.9
+    def framed(self) -> bool:
+        """The work's edge shows nearly all round, so the query holds a picture of a picture."""
+        return self.outline.framed >= 0.75
 
     @property
-    def bend(self) -> tuple[float, float]:
-        return (0, 0) if self.overlay.bend is None else motion.bend_spread(self.overlay.bend)
+    def may_be_bent(self) -> bool:
+        same_view = self.framed or min(self.work_overlap, self.query_overlap) > 0.8
+        return same_view and self.parallax > 0.15 and self.agreement.overall > 0.3

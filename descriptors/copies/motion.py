@@ -1,5 +1,7 @@
 """Signs that the camera or the scene moved between two pictures."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from descriptors.arrays import Array
@@ -10,13 +12,13 @@ from descriptors.copies.consensus import consensus
 from descriptors.copies.overlay import Overlay
 
 
-def displaced(cells: Cells, inside: Array, pixels: float) -> float:
-    """The share of matching cells that lie more than `pixels` from their place.
+def displaced(cells: Cells, inside: Array, pixels: float, among: Array | bool = True) -> float:
+    """The share of matching cells that lie more than `pixels` from their place, `among` some.
 
     A shift counts only beyond its own uncertainty, which blur and noise widen.
     """
     used = inside & (cells.fit > 0.6) & (cells.work_energy > 1)
-    (u, v), (xx, xy, yy) = cells.shift[used].T, cells.precision[used].T
+    (u, v), (xx, xy, yy) = cells.shift[used & among].T, cells.precision[used & among].T
     squared_errors = xx * u * u + 2 * xy * u * v + yy * v * v
     return float((squared_errors > 6 + pixels**2 * (xx + yy)).sum() / max(used.sum(), 10))
 
@@ -50,8 +52,19 @@ def moved_keypoints(overlay: Overlay, placement: Placement, lost: Array) -> int:
     return round(consensus(work[moved], query[moved], poses, np.ones(len(poses)))[0])
 
 
-def bend_spread(bend: Array) -> tuple[float, float]:
-    """Canvas pixels of bending along its main direction and across it. Parallax has only one."""
-    vectors = bend.reshape(-1, 2)
+class Bend(NamedTuple):
+    along: float  # canvas pixels, in its main direction
+    two_way: float  # the bend across that direction, as a share of it; parallax has next to none
+    roughness: float  # the share that no cubic explains; a lens or a curved page has next to none
+
+
+def describe_bend(bend: Array, inside: Array) -> Bend:
+    vectors = bend[inside]
+    if len(vectors) < 30:
+        return Bend(0.0, 0.0, 1.0)
     across, along = np.sqrt(np.abs(np.linalg.eigvalsh(vectors.T @ vectors / len(vectors))))
-    return float(along), float(across)
+    y, x = np.divide(np.nonzero(inside), max(inside.shape))
+    cubic = np.stack([x**i * y**j for i in range(4) for j in range(4 - i)], axis=1)
+    rest = vectors - cubic @ np.linalg.lstsq(cubic, vectors)[0]
+    roughness = np.linalg.norm(rest) / (np.linalg.norm(vectors) + 1e-6)
+    return Bend(float(along), float(across / (along + 1e-6)), float(roughness))

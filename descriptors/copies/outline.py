@@ -39,7 +39,7 @@ def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: floa
         return Outline(0.0, 0.0)
     deep, inner, outer, far = _sampled(query, at)
     usual, step = _difference(inner, deep), _difference(outer, inner)
-    blank = outer.std(axis=1) < np.maximum(0.5, 0.2 * inner.std(axis=1))
+    blank = _spread(np.where(seen[3, :, None], far, outer)) < np.maximum(0.3, 0.2 * _spread(deep))
     padding = seen[3] & (np.minimum(_difference(far, deep), _difference(far, outer)) < 0.3 * usual)
     seam = seen[2] & ((step > 1.8 * usual + 4) | blank | padding)
     same_edge = _likeness(inner, _sampled(work, points[1] / work.size)) > 0.6
@@ -58,6 +58,12 @@ def _sampled(picture: Picture, shares: Array) -> Array:
 
 def _difference(a: Array, b: Array) -> Array:
     return np.asarray(np.abs(a - b).mean(axis=1))
+
+
+def _spread(values: Array) -> Array:
+    """The width of the narrowest half of each stretch's values, so that lettering is ignored."""
+    ordered = np.sort(values, axis=1)
+    return np.asarray((ordered[:, SAMPLES // 2 :] - ordered[:, : SAMPLES // 2]).min(axis=1))
 
 
 def _likeness(a: Array, b: Array) -> Array:

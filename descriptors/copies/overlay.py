@@ -121,10 +121,10 @@ class Overlay:
         centres = self.centres[self.inside.ravel()]
         return correction, float(np.abs(geometry.mapped(correction, centres) - centres).max())
 
-    def unbend(self) -> None:
+    def unbend(self) -> Array:
         """Follow a smooth distortion too, as of a lens, a curved page or a ripple."""
         bend = np.zeros((*self.inside.shape, 2), np.float32)
-        for level in (2, 2, 1, 1, 0, 0):
+        for level in (2, 2, 2, 1, 1, 0, 0):
             cells = self.cells(level)
             xx, xy, yy = np.moveaxis(cells.precision, -1, 0)
             weight = self.inside * (cells.fit > 0.5) / (1 + 0.1 * (xx + yy) * 4**level)
@@ -135,6 +135,7 @@ class Overlay:
             bend += np.dstack([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
             self.bend = bend
             self._resample()
+        return bend
 
 
 def spots(image: Array, full_size: Size, to_picture: Array, size: Size) -> Array:

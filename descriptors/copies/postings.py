@@ -12,7 +12,9 @@ from descriptors.features import Features, joined
 from descriptors.sift.survey import View
 
 INDEXED_SHARE = 0.7  # of a work's features, the best first
-PROBES_PER_FEATURE, MIN_PROBES, MAX_PROBES = 2, 1400, 8000
+QUICK, THOROUGH = 1.2, 3.0  # words asked for each feature of a query
+FEW_FEATURES = 400  # a query with fewer asks as many words as if it had this many
+MAX_PROBES = 12_000
 
 # A placement packs x, y, size, angle and the mirror flag, relative to the work's longer side.
 _BITS = np.array([9, 9, 6, 6])
@@ -36,10 +38,11 @@ def postings_of(features: Features, size: Size) -> Postings:
     return Postings(words, signatures, _pack(features.points[rows], flipped, size))
 
 
-def probes_of(views: Sequence[View]) -> Probes:
+def probes_of(views: Sequence[View], per_feature: float = QUICK) -> Probes:
+    """The likeliest words of the views' features."""
     features = joined([view.features for view in views])
     view_of = np.repeat(np.arange(len(views)), [len(view.features) for view in views])
-    total = min(max(PROBES_PER_FEATURE * len(features), MIN_PROBES), MAX_PROBES)
+    total = min(round(per_feature * max(len(features), FEW_FEATURES)), MAX_PROBES)
     found = shipped().assign(features.vectors, total)
     order = np.argsort(found.words)
     rows, words, signatures, flipped = (column[order] for column in found)

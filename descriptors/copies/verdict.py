@@ -3,6 +3,7 @@
 from enum import Enum
 
 from descriptors.copies.measurements import Measurements
+from descriptors.copies.motion import Bend
 
 
 class Finding(Enum):
@@ -26,23 +27,22 @@ class Finding(Enum):
 
 
 def judge(m: Measurements) -> Finding:
-    agreement = m.agreement
-    if agreement.support < 4:
+    if m.agreement.support < 4:
         return Finding.UNRELATED
-    edited = m.distortion < 2 or m.outline.framed >= 0.75
-    if not edited or m.parallax > (0.45 if m.outline.framed >= 0.75 else 0.3):
+    as_edited = m.parallax <= 0.45 if m.framed else m.distortion < 2 and m.parallax <= 0.3
+    if not as_edited:
         return _judge_viewpoint(m)
     return _doubt_of_content(m) or _doubt_of_moment(m) or Finding.IN_PLACE
 
 
-def judge_unbent(m: Measurements) -> Finding | None:
-    """Bending can absorb parallax too, so the bend must be large, and unlike parallax or exact."""
-    along, across = m.bend
-    if along < 0.8 or m.parallax > 0.2 or m.agreement.overall < 0.72 or m.agreement.exact < 0.5:
+def judge_unbent(m: Measurements, bend: Bend) -> Finding | None:
+    """Unbending absorbs parallax too, so the bend must be one that depth does not give."""
+    if bend.along < 0.8 or m.parallax > 0.2 or m.agreement.overall < 0.72:
         return None
-    if m.own_grain or not (across > 0.45 * along or m.agreement.exact > 0.9):
-        return None
-    return Finding.WARPED if m.outline.continued < 0.1 or across > 0.6 * along else None
+    lens = bend.roughness < 0.3 and bend.two_way > 0.5
+    page = bend.roughness < 0.3 and m.framed
+    ripple = m.outline.framed > 0.85 and (bend.two_way > 0.5 or m.agreement.exact > 0.9)
+    return Finding.WARPED if (lens or page or ripple) and not m.own_grain else None
 
 
 def _judge_viewpoint(m: Measurements) -> Finding:
@@ -52,7 +52,9 @@ def _judge_viewpoint(m: Measurements) -> Finding:
         return _doubt_of_content(m) or _doubt_of_moment(m) or Finding.IN_PLACE
     if m.parallax <= 0.06 and agreement.overall >= 0.75:
         return Finding.FLAT
-    related = m.placement.inliers >= 8 and agreement.overall >= 0.3 and agreement.subject >= 0.25
+    related = (
+        m.placement.inliers >= 8 and agreement.overall >= 0.3 and agreement.between_edges >= 0.2
+    )
     return Finding.PARALLAX if related else Finding.UNRELATED
 
 
@@ -62,15 +64,17 @@ def _doubt_of_content(m: Measurements) -> Finding | None:
     if m.only_lettering or max(m.work_overlap, m.query_overlap) < 0.25:
         return Finding.SHARED_OVERLAY if a.drawn > 0.5 else Finding.FAINT
     if a.overall < 0.6:
-        cut_out = a.exact >= 0.25 and a.subject >= 0.6 and a.between_edges >= 0.15
-        throughout = a.overall >= 0.38 and a.overall + a.between_edges >= 0.9
-        if a.drawn > 0.7 or not (cut_out or throughout):
+        in_part = a.exact >= (0.25 if a.subject >= 0.6 else 0.3)
+        throughout = a.overall >= 0.38 and a.overall + max(a.between_edges, a.layout - 0.3) >= 1.02
+        if a.drawn > 0.7 or not (in_part or throughout):
             return Finding.FAINT if a.overall >= 0.46 else Finding.SHARED_OVERLAY
-    if a.subject < 0.1 or (a.subject < 0.45 and a.own_outline > 0.4):
+    if a.subject < 0.1 or (a.subject < min(0.45, a.exact) and a.own_outline > 0.2):
         return Finding.SHARED_SETTING
-    if a.subject < min(0.7, a.overall - 0.1) and a.own_outline > 0.5:
+    if a.subject < min(0.7, a.exact - 0.1) and a.own_outline > (0.12 if a.subject < 0.22 else 0.35):
         return Finding.OTHER_SUBJECT
-    return Finding.FAINT if a.support < 8 else None
+    # A small crop has neither an edge nor much detail to vouch for it.
+    slight = a.support < 80 and a.overall < 0.75 and not m.framed
+    return Finding.FAINT if slight or a.support < 8 else None
 
 
 def _doubt_of_moment(m: Measurements) -> Finding | None:

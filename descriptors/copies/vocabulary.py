@@ -13,7 +13,7 @@ from descriptors.kernels import kernel
 from descriptors.sift.symmetry import MIRROR
 
 PATH = Path(__file__).with_name("vocabulary.npz")
-BOOKS, CENTRES, BOOK_DIMENSIONS = 3, 256, 6  # 256 ** 3 = 16.7 million words
+BOOKS, CENTRES, BOOK_DIMENSIONS = 3, 144, 6  # three million words
 SIGNATURE_BITS = 64
 NEAREST = 3  # centres tried in each codebook
 SIDE_COST = 2.0

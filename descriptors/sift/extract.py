@@ -10,7 +10,6 @@ from descriptors.sift.scale_space import BASE_SIGMA, LAYERS
 
 CELL = 64  # pixels; keypoints in one cell compete, so that every part of a picture keeps some
 CROWDING = 0.7
-SIZE_POWER = 1.0
 
 NO_FEATURES = Features(np.zeros((0, 128), np.uint8), np.zeros((0, 4), np.float32))
 
@@ -27,7 +26,7 @@ def extract(grey: Array, count: int) -> Features:
     keypoints[:, :2] = points[:, :2] * 2.0 ** level[:, None] + 0.5
     keypoints[:, 2] = 2 * BASE_SIGMA * 2 ** (level + points[:, 2] / LAYERS)
     # Large, strong blobs are the ones that survive shrinking, blur and compression.
-    merit = _spread(keypoints, points[:, 3] * keypoints[:, 2] ** SIZE_POWER)
+    merit = _spread(keypoints, points[:, 3] * keypoints[:, 2])
     kept = np.argsort(-merit)[: count * 7 // 8 + 1]  # about one in six has two orientations
 
     parts = []

@@ -9,8 +9,10 @@ from descriptors.kernels import kernel
 LAYERS = 3  # scales searched in each octave
 BASE_SIGMA = 1.6
 CAMERA_SIGMA = 0.5  # the blur that a picture is taken to have already
-EDGE_RATIO = 10.0  # of the principal curvatures; above it a point slides along an edge
-MIN_CONTRAST = 0.15  # grey levels; far below Lowe's, so that fog and sky have keypoints too
+# Of the principal curvatures. Past the first a point slides along an edge, so it ranks low and
+# serves only pictures that have nothing better.
+EDGE_RATIO, RIDGE_RATIO, RIDGE_WORTH = 10.0, 60.0, 0.05
+MIN_CONTRAST = 0.08  # grey levels; far below Lowe's, so that fog and sky have keypoints too
 MARGIN = 3
 SMALLEST_OCTAVE = 12
 
@@ -35,7 +37,7 @@ def octaves(grey: Array) -> list[Array]:
 
 @kernel
 def extrema(octave: Array) -> Array:
-    """(n, 4) float32: column, row, fractional layer and contrast of each stable extremum."""
+    """(n, 4) float32: column, row, fractional layer and strength of each extremum."""
     _, height, width = octave.shape
     found = np.empty((height * width // 16, 4), np.float32)
     count = 0
@@ -102,7 +104,7 @@ def _interpolate(cube: Array, layer: int, y: int, x: int, found: Array, at: int)
     xs = (cube[2, 1, 2] - cube[2, 1, 0] - cube[0, 1, 2] + cube[0, 1, 0]) / 4
     ys = (cube[2, 2, 1] - cube[2, 0, 1] - cube[0, 2, 1] + cube[0, 0, 1]) / 4
     plane = xx * yy - xy * xy
-    if plane <= 0 or (xx + yy) ** 2 * EDGE_RATIO >= (EDGE_RATIO + 1) ** 2 * plane:
+    if plane <= 0 or (xx + yy) ** 2 * RIDGE_RATIO >= (RIDGE_RATIO + 1) ** 2 * plane:
         return False
     a, b, c = yy * ss - ys * ys, xs * ys - xy * ss, xy * ys - xs * yy
     d, e = xx * ss - xs * xs, xy * xs - xx * ys
@@ -116,4 +118,6 @@ def _interpolate(cube: Array, layer: int, y: int, x: int, found: Array, at: int)
         return False
     found[at, 0], found[at, 1], found[at, 2] = x + right, y + down, layer + up
     found[at, 3] = abs(centre + (dx * right + dy * down + ds * up) / 2)
+    if (xx + yy) ** 2 * EDGE_RATIO >= (EDGE_RATIO + 1) ** 2 * plane:
+        found[at, 3] *= RIDGE_WORTH
     return True

@@ -17,10 +17,10 @@ DECODED_AREA = 1_400_000  # at least; JPEG halves its sides, so this gives 24 me
 ORDINARY_AREA = 600_000  # past this, a picture is described in more detail, so that details match
 MAX_ENLARGEMENT = 2.0
 MIN_FEATURES = 6
-WORK_FEATURES, QUERY_FEATURES = 400, 550
+WORK_FEATURES, QUERY_FEATURES, PANEL_FEATURES = 400, 550, 200
 
 # A stretched or negative copy is nearly always a whole picture, so a few large features find it.
-SIDE_VIEW_AREA, SIDE_VIEW_FEATURES = 30_000, 60
+SIDE_VIEW_AREA, SIDE_VIEW_FEATURES = 45_000, 100
 STRETCH = 1.55  # SIFT itself bears about 1.3
 
 
@@ -46,15 +46,22 @@ def survey_work(picture: Picture) -> Features:
 
 
 def survey_query(picture: Picture) -> list[View]:
-    """The first view is the plain one."""
+    """Every view, the plain one first."""
+    plain = plain_view(picture)
+    return [plain, *side_views(picture, plain)]
+
+
+def plain_view(picture: Picture) -> View:
     # On a page, text would take the keypoints, so each photo on it is described by itself.
     panels = photo_panels(picture.grey)
     whole = _describe(picture, (0, 0, *size_of(picture.grey)), QUERY_FEATURES)
-    plain = joined([whole, *(_describe(picture, box, WORK_FEATURES // 2) for box in panels)])
+    return View(joined([whole, *(_describe(picture, box, PANEL_FEATURES) for box in panels)]))
+
+
+def side_views(picture: Picture, plain: View) -> list[View]:
     small = within(picture.grey, 2 * SIDE_VIEW_AREA)
     return [
-        View(plain),
-        View(negated(whole.select(slice(SIDE_VIEW_FEATURES))), negative=True),
+        View(negated(plain.features.select(slice(SIDE_VIEW_FEATURES))), negative=True),
         _stretched(picture, small, STRETCH),
         _stretched(picture, small, 1 / STRETCH),
     ]

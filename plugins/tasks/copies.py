@@ -1,8 +1,8 @@
 """The search for copies: candidates from the index, re-ranking, then the pixel test."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,34 +10,35 @@ from descriptors.arrays import Size
 from descriptors.copies.alignment import MATCH_RATIO, Placement, place
 from descriptors.copies.evidence import NOTHING, Evidence
 from descriptors.copies.examine import examine
-from descriptors.copies.postings import probes_of
+from descriptors.copies.postings import QUICK, THOROUGH, probes_of
 from descriptors.copies.records import Library
 from descriptors.copies.voting import Candidate, vote
-from descriptors.features import Features
 from descriptors.imaging import decode
 from descriptors.picture import Picture
-from descriptors.sift.survey import DECODED_AREA, View, has_detail, survey_query
+from descriptors.sift.survey import DECODED_AREA, View, has_detail, plain_view, side_views
 from descriptors.sift.symmetry import mirrored
 from plugins import registry
 from plugins.contracts import Pair
 from plugins.tasks.memory import MemoryLibrary
 from plugins.tasks.preparing import COPY_DESCRIPTOR, prepare_work
+from plugins.tasks.stopwatch import Stopwatch
 
 METRICS = ("pair_similarity", "topology")
 BATCH = 4  # candidates re-ranked together
 STRONG_VOTES = 3.0  # chance rarely gives as many
-MAX_MISSES = 12  # strong candidates in a row that are no copy, as works with one watermark are
+SETTLING_SHARE = 0.7
+MAX_MISSES = 8  # strong candidates in a row that are no copy, as works with one watermark are
 
 
 class Found(NamedTuple):
     too_little_detail: bool
     evidence: dict[int, Evidence]  # by work, the best first
+    seconds: dict[str, float]  # by stage
 
 
-@dataclass(frozen=True, eq=False)
-class _Aligned:
+class _Aligned(NamedTuple):
+    key: int
     size: Size
-    preview: Callable[[], bytes | None]
     placement: Placement
     metrics: dict[str, float | None]
 
@@ -49,71 +50,111 @@ class _Aligned:
 
 def search_library(library: Library, source: bytes | Path, limit: int) -> Found:
     best: dict[int, Evidence] = {}
-    detailed = False
-    for frame, query in enumerate(decode(source, DECODED_AREA)):
-        views = survey_query(query)
-        if not has_detail(views[0].features):
-            continue
-        detailed = True
-        for key, evidence in _search_frame(library, query, views, limit):
+    detailed, watch = False, Stopwatch()
+    with watch.stage("decode"):
+        frames = decode(source, DECODED_AREA)
+    for frame, query in enumerate(frames):
+        search = _FrameSearch(library, query, limit, watch)
+        detailed |= search.run()
+        for key, evidence in search.examined.items():
             if evidence.score > best.get(key, NOTHING).score:
                 best[key] = replace(evidence, frame=frame)
     ranked = sorted(best.items(), key=lambda item: (-item[1].score, item[0]))
-    return Found(not detailed, dict(ranked[:limit]))
+    return Found(not detailed, dict(ranked[:limit]), watch.seconds)
 
 
 def compare_files(work_source: bytes | Path, query_source: bytes | Path) -> tuple[bool, Evidence]:
-    """Whether either has too little detail, and what a search would say if the first were a work."""
+    """Whether either has too little detail, and what the pixels say of the second."""
     work = prepare_work(work_source, [COPY_DESCRIPTOR])
-    found = search_library(MemoryLibrary([work]), query_source, 1)
-    return work.too_little_detail or found.too_little_detail, found.evidence.get(0, NOTHING)
+    library, detailed, verdicts = MemoryLibrary([work]), False, []
+    for frame, query in enumerate(decode(query_source, DECODED_AREA)):
+        search = _FrameSearch(library, query, 1, Stopwatch())
+        detailed |= search.run()
+        search.try_without_index(0)
+        verdicts.append(replace(search.examined.get(0, NOTHING), frame=frame))
+    return work.too_little_detail or not detailed, max(verdicts, key=lambda seen: seen.score)
 
 
-def _search_frame(
-    library: Library, query: Picture, views: Sequence[View], limit: int
-) -> Iterator[tuple[int, Evidence]]:
-    probes = probes_of(views)
-    waiting = vote(probes, library.look_up(probes.words, probes.signatures))
-    # Below STRONG_VOTES nearly all are chance, so only the first few get a look.
-    waiting = [c for rank, c in enumerate(waiting) if rank < BATCH or c.votes >= STRONG_VOTES]
-    copies = misses = 0
-    while waiting and copies < limit and misses < MAX_MISSES:
-        batch, waiting = waiting[:BATCH], waiting[BATCH:]
-        misses += len(batch)
-        for key, aligned in _reranked(library, views, batch):
-            evidence = _examined(aligned, query)
-            yield key, evidence
-            if evidence.verdict == "copy":
-                copies, misses = copies + 1, 0
+class _FrameSearch:
+    def __init__(self, library: Library, query: Picture, limit: int, watch: Stopwatch) -> None:
+        self._library, self._query, self._limit, self._watch = library, query, limit, watch
+        self._views: list[View] = []
+        self._tried: set[tuple[int, int, bool]] = set()
+        self._misses = 0
+        self.examined: dict[int, Evidence] = {}
 
+    @property
+    def _copies(self) -> list[Evidence]:
+        return [evidence for evidence in self.examined.values() if evidence.verdict == "copy"]
 
-def _reranked(
-    library: Library, views: Sequence[View], candidates: list[Candidate]
-) -> list[tuple[int, _Aligned]]:
-    sift, aligned = registry.descriptor(COPY_DESCRIPTOR), []
-    works = library.works([candidate.work for candidate in candidates], sift.version)
-    for key, _, _, view, is_mirrored in candidates:
-        if key in works:
-            size, data = works[key]
-            if found := _placed(views[view], is_mirrored, sift.unpack(data)):
-                aligned.append((key, _Aligned(size, partial(library.preview, key), *found)))
-    return sorted(aligned, key=lambda item: item[1].rank)
+    def run(self) -> bool:
+        """False if the picture has too little detail to search with."""
+        with self._watch.stage("features"):
+            self._views = [plain_view(self._query)]
+        if not has_detail(self._views[0].features):
+            return False
+        self._look(QUICK)
+        if not self._settled():
+            with self._watch.stage("features"):
+                self._views += side_views(self._query, self._views[0])
+            self._look(THOROUGH)
+        return True
 
+    def try_without_index(self, key: int) -> None:
+        """Match a work that has no result yet against each view, both ways round."""
+        for view, is_mirrored in product(range(len(self._views)), (False, True)):
+            if not self.examined.get(key, NOTHING).score:
+                self._verify([Candidate(key, 0, 0, view, is_mirrored)])
 
-def _placed(
-    view: View, is_mirrored: bool, work: Features
-) -> tuple[Placement, dict[str, float | None]] | None:
-    pair = Pair(mirrored(view.features) if is_mirrored else view.features, work)
-    placement = place(view, is_mirrored, work, pair.matches(MATCH_RATIO))
-    if placement is None:
-        return None
-    metrics = {name: registry.metric(name).compare(pair) for name in METRICS}
-    return placement, {"inliers": placement.inliers, **metrics}
+    def _settled(self) -> bool:
+        """Whether one copy accounts for the whole query, so that no other work can hide in it."""
+        shares = (
+            (copy.query_overlap or 0) * (copy.metrics["agreement"] or 0) for copy in self._copies
+        )
+        return max(shares, default=0) >= SETTLING_SHARE
 
+    def _look(self, effort: float) -> None:
+        with self._watch.stage("candidates"):
+            probes = probes_of(self._views, effort)
+            found = vote(probes, self._library.look_up(probes.words, probes.signatures))
+        found = [candidate for candidate in found if candidate.work not in self.examined]
+        self._verify([c for c in found if c.votes >= STRONG_VOTES])
+        if effort == THOROUGH:
+            self._verify([c for c in found if c.votes < STRONG_VOTES][:BATCH])
 
-def _examined(aligned: _Aligned, query: Picture) -> Evidence:
-    if (preview := aligned.preview()) is None:
-        return NOTHING
-    work = Picture(decode(preview, DECODED_AREA)[0].pixels, aligned.size)
-    evidence = examine(work, query, aligned.placement)
-    return replace(evidence, metrics=aligned.metrics | evidence.metrics)
+    def _verify(self, waiting: list[Candidate]) -> None:
+        waiting = [c for c in waiting if (c.work, c.view, c.mirrored) not in self._tried]
+        # One batch always gets a look: it may hold a work that only this effort could find.
+        self._misses = min(self._misses, MAX_MISSES - 1)
+        while waiting and len(self._copies) < self._limit and self._misses < MAX_MISSES:
+            batch, waiting = waiting[:BATCH], waiting[BATCH:]
+            self._misses += len(batch)
+            with self._watch.stage("rerank"):
+                ranked = sorted(self._aligned(batch), key=lambda aligned: aligned.rank)
+            for aligned in ranked:
+                with self._watch.stage("pixels"):
+                    evidence = self.examined[aligned.key] = self._examine(aligned)
+                if evidence.verdict == "copy":
+                    self._misses = 0
+
+    def _aligned(self, batch: list[Candidate]) -> Iterator[_Aligned]:
+        sift = registry.descriptor(COPY_DESCRIPTOR)
+        works = self._library.works([candidate.work for candidate in batch], sift.version)
+        for key, _, _, number, is_mirrored in batch:
+            self._tried.add((key, number, is_mirrored))
+            if key not in works:
+                continue
+            view, work = self._views[number], sift.unpack(works[key].features)
+            pair = Pair(mirrored(view.features) if is_mirrored else view.features, work)
+            if placement := place(view, is_mirrored, work, pair.matches(MATCH_RATIO)):
+                metrics = {name: registry.metric(name).compare(pair) for name in METRICS}
+                yield _Aligned(
+                    key, works[key].size, placement, {"inliers": placement.inliers, **metrics}
+                )
+
+    def _examine(self, aligned: _Aligned) -> Evidence:
+        if (preview := self._library.preview(aligned.key)) is None:
+            return NOTHING
+        work = Picture(decode(preview, DECODED_AREA)[0].pixels, aligned.size)
+        evidence = examine(work, self._query, aligned.placement)
+        return replace(evidence, metrics=aligned.metrics | evidence.metrics)
