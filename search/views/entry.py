@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import LoginView, PasswordResetConfirmView
+from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -23,6 +24,7 @@ from search.models import User
 from search.views.base import SignedInRequest, posted, refusals_shown_on
 
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"  # noqa: S105
+SECONDS_BETWEEN_MAILS = 300
 
 
 class SignIn(LoginView):
@@ -60,7 +62,9 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "accounts/forgotten_password.html", {"form": form})
     for account in User.objects.filter(email__iexact=form.cleaned_data["email"], is_active=True):
-        accounts.email_password_link(account, "Choose a new password for imgsim")
+        # Anyone can ask, so nobody's inbox may be flooded from here.
+        if cache.add(f"password-link:{account.pk}", True, SECONDS_BETWEEN_MAILS):
+            accounts.email_password_link(account, "Choose a new password for imgsim")
     return render(request, "accounts/forgotten_password.html")
 
 

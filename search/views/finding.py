@@ -19,7 +19,8 @@ from search.check import check_picture
 from search.copies import Hit
 from search.find import find
 from search.flagging import Ruling
-from search.forms.pictures import CheckForm, SearchForm
+from search.forms.pictures import CheckForm
+from search.forms.search import SearchForm
 from search.models import User, Verdict
 from search.reports import wording
 from search.uploads import Upload

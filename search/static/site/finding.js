@@ -23,9 +23,8 @@ async function choose(chosenFile) {
   picked.hidden = true;
   box?.set(null);
   if (!hasPicture()) return;
-  if (!mode) results.querySelector("[role=alert]")?.remove();
-  // A search stores nothing, so it need not wait for the button.
-  if (mode && mode.value !== "object") submit();
+  for (const stale of results.querySelectorAll(":scope > :not(#recent)")) stale.remove();
+  if (mode) submit(); // a search stores nothing, so it need not wait for the button
   try {
     if (file && (await show(file, turn))) return;
     const fields = file ? { image: file } : { image_url: addressInput.value };

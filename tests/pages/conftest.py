@@ -1,0 +1,25 @@
+import pytest
+from django.conf import settings
+
+from tests.integration.conftest import network, site  # noqa: F401
+from tests.pages.helpers import signed_in
+from tests.panel.conftest import administrator  # noqa: F401
+from tests.search.conftest import (  # noqa: F401
+    committing,
+    empty_store,
+    holder,
+    platform,
+    reviewer,
+    rival,
+    work,
+)
+
+
+@pytest.fixture
+def visit(committing, live_server, page, holder):  # noqa: F811
+    """Opens a path in the browser, signed in as the holder."""
+    name = settings.SESSION_COOKIE_NAME
+    session = signed_in(holder).cookies[name].value
+    page.context.add_cookies([{"name": name, "value": session, "url": live_server.url}])
+    yield lambda path: page.goto(live_server.url + path)
+    page.wait_for_load_state("networkidle")  # no request may outlive the test's rows
