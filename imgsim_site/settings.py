@@ -94,9 +94,14 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Get a token with `imgsim token NAME`, and enter it under Authorize.",
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
+    "AUTHENTICATION_WHITELIST": ["search.api.authentication.BearerAuthentication"],
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "ENABLE_DJANGO_DEPLOY_CHECK": False,  # The tests validate the schema; operators cannot mend it.
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "search.api.examples.add_examples",
+    ],
     "ENUM_NAME_OVERRIDES": {
         "Outcome": "search.models.checks.Outcome",
         "DisputeState": "search.models.disputes.DisputeState",

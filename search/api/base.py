@@ -29,6 +29,11 @@ from search.storage import Rendition
 Row = TypeVar("Row", bound=Model)
 
 FORM_BYTES = 2**20  # room for the fields beside the images
+ERROR_STATUSES = {
+    "4XX": "Refused",
+    "429": "Past the rate limit. Try again after Retry-After.",
+    "503": "Unavailable. Try again after Retry-After.",
+}
 RENDITION_PATH = f"(?P<rendition>{'|'.join(Rendition)})"
 
 picture_schema = extend_schema(
@@ -47,7 +52,7 @@ class Schema(AutoSchema):
         operation = super().get_operation(*args, **kwargs)
         if operation:
             error = self.resolve_serializer(ErrorSerializer, "response").ref
-            for statuses, meaning in ("4XX", "Refused"), ("503", "Try again after Retry-After"):
+            for statuses, meaning in ERROR_STATUSES.items():
                 content = {"application/json": {"schema": error}}
                 operation["responses"][statuses] = {"description": meaning, "content": content}
         return operation

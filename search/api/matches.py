@@ -1,10 +1,12 @@
 """matches/ and their decisions."""
 
+import io
 from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
-from django.http import FileResponse
+from django.http import FileResponse, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -19,6 +21,9 @@ from search.decide import decide_match
 from search.models import Decision, Match, MatchState, Verdict
 from search.models.decisions import NOTE_LENGTH
 from search.pictures import picture_response
+from search.reports.evidence import evidence_pdf
+from search.reports.notice import draft_notice
+from search.reports.spreadsheet import matches_csv
 from search.results import describe_work
 
 
@@ -81,6 +86,13 @@ class DecisionSerializer(RecordSerializer):
         fields = ["id", "previous_state", "state", "by", "note", "created_at"]
 
 
+class NoticeSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    cautions = serializers.ListField(
+        child=serializers.CharField(), help_text="Reasons to think again before sending it."
+    )
+
+
 class MatchFilter(DatedFilter):
     state = django_filters.ChoiceFilter(choices=MatchState.choices)
     verdict = django_filters.ChoiceFilter(choices=Verdict.choices)
@@ -115,6 +127,29 @@ class MatchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Ma
         """Confirm, dismiss or license the match. The state `open` reverses a decision."""
         decision = decide_match(self.user, self.get_object(), **self.read(DecisionInput))
         return Response(DecisionSerializer(decision).data, 201)
+
+    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def evidence(self, request: Request, **_: str) -> FileResponse:
+        """The match's evidence report."""
+        match = self.get_object()
+        pdf = io.BytesIO(evidence_pdf(match, self.user))
+        return FileResponse(pdf, as_attachment=True, filename=f"evidence-{match.public_id}.pdf")
+
+    @extend_schema(responses=NoticeSerializer)
+    @action(detail=True)
+    def notice(self, request: Request, **_: str) -> Response:
+        """A draft takedown notice, for the work's owner and reviewers."""
+        text, cautions = draft_notice(self.get_object(), self.user)
+        return Response({"text": text, "cautions": cautions})
+
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR}, filters=True)
+    @action(detail=False)
+    def export(self, request: Request) -> StreamingHttpResponse:
+        """The whole list as CSV."""
+        matches = self.filter_queryset(visibility.matches_for(self.user))
+        rows = matches_csv(matches, self.user)
+        return StreamingHttpResponse(rows, content_type="text/csv; charset=utf-8")
 
     @picture_schema
     @action(detail=True, url_path=RENDITION_PATH)

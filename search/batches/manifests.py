@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from search.batches import limits
@@ -18,6 +18,7 @@ SOURCES = ("url", "file")
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 20  # a title may stand above it
 _OTHER_NAMES = {"imageurl": "url", "filename": "file", "path": "file", "tags": "keywords"}
+_FENCE = re.compile(r"\A```\w*|^```\s*\Z", re.MULTILINE)
 
 _Record = tuple[int, Iterable[tuple[str, Any]] | str]  # a line, and its cells or what is wrong
 
@@ -44,7 +45,8 @@ def read_manifest(data: bytes, details: Sequence[str]) -> Manifest:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise _refusal(f'Line {line} is not UTF-8 text. Save the file as "CSV UTF-8".') from None
-    is_json = text.lstrip().startswith(("{", "["))
+    text = _FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")  # pasted text brings these
+    is_json = next((line for _, line in _json_lines(text)), "").startswith(("{", "["))
     records = list(
         islice(_json_records(text) if is_json else _csv_records(text), limits.MAX_ITEMS + 1)
     )
@@ -103,7 +105,10 @@ def _csv_records(text: str) -> Iterator[_Record]:
             if any(cell.strip() for cell in cells[len(header) :]):
                 yield line, f"The row has more cells than the header. Quote any {delimiter!r}."
             elif any(map(str.strip, cells)) and cells[: len(header)] != header:
-                yield line, [pair for pair in zip(header, cells, strict=False) if any(pair)]
+                yield (
+                    line,
+                    [pair for pair in zip_longest(header, cells[: len(header)]) if any(pair)],
+                )
             line = header_line + reader.line_num
     except csv.Error as error:
         raise _refusal(
@@ -134,10 +139,16 @@ def _json_records(text: str) -> Iterator[_Record]:
             whole if isinstance(whole, list) else [whole], 1
         )
     else:
-        lines = enumerate(io.StringIO(text, newline=None), 1)
-        values = ((number, _parse_json(line)) for number, line in lines if line.strip())
+        values = ((number, _parse_json(line.rstrip(","))) for number, line in _json_lines(text))
     for number, value in values:
         yield number, value.items() if isinstance(value, dict) else "The line is not a JSON object."
+
+
+def _json_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Numbered, without blank lines and comments."""
+    for number, line in enumerate(map(str.strip, io.StringIO(text, newline=None)), 1):
+        if line and not line.startswith(("#", "//")):
+            yield number, line
 
 
 def _parse_json(text: str) -> Any:

@@ -4,13 +4,13 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from html.parser import HTMLParser
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from defusedxml import ElementTree
+from lxml import etree
 
 from search.errors import Refusal
 from search.models.checks import URL_LENGTH
@@ -49,7 +49,7 @@ def links_in(body: bytes, url: str) -> list[Link]:
         raise Refusal("unreadable", f"The page is larger than {MAX_PAGE_BYTES // 2**20} MiB.")
     else:
         page = _Page()
-        page.feed(body.decode(errors="replace"))
+        etree.HTML(body, etree.HTMLParser(target=page, encoding="utf-8"))
         base = _absolute(url, page.base) or url
         links = [Link(_absolute(base, source), url) for source in page.sources if source.strip()]
     return [link for link in links if link.url and not _is_drawing(link.url)]
@@ -78,16 +78,18 @@ def _sitemap_links(body: bytes, url: str) -> Iterator[Link]:
                 yield Link(_absolute(url, picture.text or ""), page or url)
 
 
-class _Page(HTMLParser):
+class _Page:
     """Takes one address for each picture, so that its five sizes do not make five matches."""
 
     def __init__(self) -> None:
-        super().__init__()
         self.base = ""
         self.sources: list[str] = []
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = {name: value for name, value in attrs if value}
+    def close(self) -> None:
+        """lxml asks this of a parser's target."""
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        given = {name: value for name, value in attributes.items() if value}
         if tag == "base":
             self.base = self.base or given.get("href", "")
         elif tag == "meta" and given.get("property", given.get("name", "")).lower() in _PREVIEWS:

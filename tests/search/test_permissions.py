@@ -1,50 +1,120 @@
-"""Every endpoint that names a record, for every role."""
+"""Every endpoint, for every role."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
 from search.api.urls import router
-from tests.search.helpers import Account, copy_of, error_of
+from search.batches.submit import submit_batch
+from search.models import Dispute, Work
+from search.storage import Rendition
+from tests.search.helpers import Account, copy_of, error_of, photo
 
-DECISION = {"state": "confirmed", "version": 0}
+IMAGE = "an image"  # a body that is sent as multipart
+ADDRESS = {"url": "https://photos.test/"}  # no job runs here, so nothing is fetched
 # The statuses for: the owner, another holder, the integration that checked, another, a reviewer.
 TABLE = [
-    ("get", "works/{work}/", None, [200, 404, 404, 404, 200]),
-    ("get", "works/{work}/preview/", None, [200, 404, 404, 404, 200]),
-    ("get", "works/{work}/original/", None, [200, 404, 404, 404, 200]),
-    ("patch", "works/{work}/", {"title": "New"}, [200, 404, 404, 404, 403]),
-    ("get", "checks/{check}/", None, [404, 404, 200, 404, 200]),
-    ("get", "checks/{check}/thumbnail/", None, [404, 404, 200, 404, 200]),
-    ("get", "matches/{match}/", None, [404, 404, 200, 404, 200]),
-    ("get", "matches/{match}/preview/", None, [404, 404, 200, 404, 200]),
-    ("get", "matches/{match}/decisions/", None, [404, 404, 200, 404, 200]),
-    ("post", "matches/{match}/decisions/", DECISION, [404, 404, 403, 404, 201]),
+    *(("get", f"{name}/", None, [200] * 5) for name in ("works", "checks", "matches", "licences")),
+    *(
+        ("get", f"{name}/", None, [200] * 5)
+        for name in ("batches", "watches", "webhooks", "tokens")
+    ),
+    ("get", "plugins/", None, [200] * 5),
+    ("post", "search/", IMAGE, [200] * 5),
+    ("post", "compare/", IMAGE, [200] * 5),
+    ("post", "works/", IMAGE, [201] * 5),
+    ("get", "works/count/", None, [200] * 5),
+    ("get", "works/{id}/", None, [200, 404, 404, 404, 200]),
+    ("get", "works/{id}/{rendition}/", None, [200, 404, 404, 404, 200]),
+    ("patch", "works/{id}/", {"title": "New"}, [200, 404, 404, 404, 403]),
+    ("delete", "works/{id}/", None, [204, 404, 404, 404, 403]),
+    ("post", "checks/", IMAGE, [201] * 5),
+    ("get", "checks/{id}/", None, [404, 404, 200, 404, 200]),
+    ("get", "checks/{id}/{rendition}/", None, [404, 404, 200, 404, 200]),
+    ("get", "matches/export/", None, [200] * 5),
+    ("get", "matches/{id}/", None, [404, 404, 200, 404, 200]),
+    ("get", "matches/{id}/{rendition}/", None, [404, 404, 200, 404, 200]),
+    ("get", "matches/{id}/evidence/", None, [404, 404, 200, 404, 200]),
+    ("get", "matches/{id}/notice/", None, [404, 404, 403, 404, 200]),
+    ("get", "matches/{id}/decisions/", None, [404, 404, 200, 404, 200]),
+    ("post", "matches/{id}/decisions/", {"state": "open", "version": 0}, [404, 404, 403, 404, 201]),
     ("post", "licences/", {"domain": "example.net"}, [201, 201, 403, 403, 201]),
-    ("get", "licences/{licence}/", None, [200, 404, 404, 404, 200]),
-    ("patch", "licences/{licence}/", {"note": "New"}, [200, 404, 404, 404, 403]),
-    ("delete", "licences/{licence}/", None, [204, 404, 404, 404, 403]),
-    ("delete", "works/{work}/", None, [204, 404, 404, 404, 403]),
-    ("delete", "tokens/{token}/", None, [204, 404, 404, 404, 404]),
+    ("get", "licences/{id}/", None, [200, 404, 404, 404, 200]),
+    ("patch", "licences/{id}/", {"note": "New"}, [200, 404, 404, 404, 403]),
+    ("delete", "licences/{id}/", None, [204, 404, 404, 404, 403]),
+    *(
+        ("get", f"disputes/{end}", None, [403] * 4 + [200])
+        for end in ("", "{id}/", "{id}/decisions/")
+    ),
+    ("post", "disputes/{id}/decisions/", {"state": "upheld", "version": 0}, [403] * 4 + [201]),
+    ("post", "batches/", IMAGE, [202] * 5),
+    ("get", "batches/{id}/", None, [200] + [404] * 4),
+    ("get", "batches/{id}/items/", None, [200] + [404] * 4),
+    ("delete", "batches/{id}/", None, [204] + [404] * 4),
+    ("post", "watches/", {"url": "https://other.test/"}, [201] * 5),
+    ("get", "watches/{id}/", None, [200] + [404] * 4),
+    ("get", "watches/{id}/errors/", None, [200] + [404] * 4),
+    ("post", "watches/{id}/run/", None, [202] + [404] * 4),
+    ("patch", "watches/{id}/", {"interval_hours": 2}, [200] + [404] * 4),
+    ("delete", "watches/{id}/", None, [204] + [404] * 4),
+    ("post", "webhooks/", ADDRESS, [201] * 5),
+    ("get", "webhooks/{id}/", None, [200] + [404] * 4),
+    ("get", "webhooks/{id}/deliveries/", None, [200] + [404] * 4),
+    ("post", "webhooks/{id}/ping/", None, [202] + [404] * 4),
+    ("patch", "webhooks/{id}/", {"active": False}, [200] + [404] * 4),
+    ("delete", "webhooks/{id}/", None, [204] + [404] * 4),
+    ("post", "tokens/", None, [201] * 5),
+    ("delete", "tokens/{id}/", None, [204] + [404] * 4),
 ]
+
+
+def test_the_table_has_every_endpoint():
+    paths = SchemaGenerator().get_schema(public=True)["paths"]
+    endpoints = {
+        (method, path.removeprefix("/api/v1/")) for path in paths for method in paths[path]
+    }
+    assert endpoints - {("get", "health/")} == {row[:2] for row in TABLE}
+
+
+def status_for(account, method, path, body):
+    """Whatever the call changes is undone."""
+    with transaction.atomic():
+        if body == IMAGE:
+            reply = account.send(path, copy_of(), other=copy_of(), images=copy_of())
+        else:
+            reply = account.call(method, path, body)
+        transaction.set_rollback(True)
+    return reply.status_code
 
 
 def test_who_may_do_what(holder, rival, platform, reviewer, work):
     check = platform.check()
+    later = Work.objects.get(public_id=reviewer.register(photo("coffee"))["id"])
+    dispute = Dispute.objects.create(
+        work=later, earlier_work=holder.user.works.get(), evidence=check["results"][0]
+    )
     ids = {
-        "work": work["id"],
-        "check": check["id"],
-        "match": check["results"][0]["match"],
-        "licence": holder.license(domain="example.com")["id"],
-        "token": holder.user.tokens.get().public_id,
+        "works": work["id"],
+        "checks": check["id"],
+        "matches": check["results"][0]["match"],
+        "licences": holder.license(domain="example.com")["id"],
+        "disputes": dispute.public_id,
+        "batches": submit_batch(
+            holder.user, "works", images=[SimpleUploadedFile("a", b"")]
+        ).public_id,
+        "watches": holder.call("post", "watches/", ADDRESS).json()["id"],
+        "webhooks": holder.call("post", "webhooks/", ADDRESS).json()["id"],
+        "tokens": holder.user.tokens.get().public_id,
     }
-    others = [rival, platform, Account("other", "integration"), reviewer]
+    accounts = [holder, rival, platform, Account("other", "integration"), reviewer]
     for method, pattern, body, expected in TABLE:
-        path = pattern.format(**ids)
-        assert getattr(APIClient(), method)(f"/api/v1/{path}").status_code == 401
-        # The owner acts last, so that a deletion leaves the others something to be refused.
-        order = [*others, holder] if method == "delete" else [holder, *others]
-        statuses = {account: account.call(method, path, body).status_code for account in order}
-        assert [statuses[account] for account in (holder, *others)] == expected, (method, pattern)
+        for rendition in Rendition if "{rendition}" in pattern else [None]:
+            path = pattern.format(id=ids.get(pattern.partition("/")[0]), rendition=rendition)
+            assert getattr(APIClient(), method)(f"/api/v1/{path}").status_code == 401
+            statuses = [status_for(account, method, path, body) for account in accounts]
+            assert statuses == expected, (method, path)
 
 
 @pytest.mark.parametrize("path", [*(one[0] for one in router.registry), "search", "compare"])

@@ -1,0 +1,31 @@
+from datetime import timedelta
+from ipaddress import ip_network
+
+import pytest
+
+from search.watching import manners
+from tests.integration.network import Network
+from tests.search.conftest import (  # noqa: F401
+    at_once,
+    committing,
+    empty_store,
+    holder,
+    platform,
+    reviewer,
+    rival,
+    work,
+)
+
+
+@pytest.fixture
+def network(monkeypatch):
+    with Network(monkeypatch) as network:
+        yield network
+
+
+@pytest.fixture
+def site(network, settings, monkeypatch):
+    """A server that the operator has allowed, and that needs no pause between requests."""
+    settings.IMGSIM_ALLOWED_NETWORKS = [ip_network("127.0.0.1")]
+    monkeypatch.setattr(manners, "PAUSE", timedelta())
+    return network.site()

@@ -1,0 +1,145 @@
+import struct
+from zipfile import ZIP_BZIP2, ZIP_STORED
+
+import pytest
+from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from search.batches import limits, run
+from search.errors import Unavailable
+from search.models import Batch
+from tests.integration.pictures import small_picture, zipped
+from tests.search.helpers import copy_of, error_of, run_jobs
+
+
+def send(account, images=None, **fields):
+    for name, value in fields.items():
+        if isinstance(value, bytes):
+            fields[name] = SimpleUploadedFile(name, value)
+    files = [SimpleUploadedFile(name, data) for name, data in (images or {}).items()]
+    return account.call("post", "batches/", {"images": files, **fields}, "multipart")
+
+
+def finish(account, reply):
+    """The batch, and each item's error code or else its result."""
+    assert reply.status_code == 202, reply.content
+    run_jobs()
+    path = f"batches/{reply.json()['id']}/"
+    items = account.results(f"{path}items/")
+    outcomes = {item["name"]: item["result"] or item["error"]["code"] for item in items}
+    return account.get(path).json(), outcomes
+
+
+def archives():
+    return list(settings.MEDIA_ROOT.glob("batches/*"))
+
+
+@pytest.mark.parametrize("memory", [2**22, 0], ids=["in memory", "on disk"])
+def test_bad_files_do_not_stop_the_rest(holder, settings, memory):
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = memory
+    files = {f"{number}.txt": b"notes" for number in range(110)}
+    files |= {"empty.jpg": b"", "cut.jpg": small_picture(1)[:900], "good.jpg": small_picture(2)}
+    reply = send(holder, files)
+    assert (reply.json()["state"], reply.json()["waiting"]) == ("running", 113)
+    run_jobs()
+    path = f"batches/{reply.json()['id']}/"
+    batch = holder.get(path).json()
+    assert (batch["state"], batch["done"], batch["failed"]) == ("finished", 1, 112)
+    failed = holder.results(f"{path}items/", state="failed", limit=200)
+    codes = [item["error"]["code"] for item in failed[-3:]]
+    assert codes == ["unsupported_format", "empty_file", "damaged_image"]
+    assert [work["external_id"] for work in holder.results("works/")] == ["good.jpg"]
+    assert archives() == []
+
+
+def test_a_zip_can_be_sent_again_and_skips_what_systems_add(holder):
+    clutter = dict.fromkeys(["shoot/", "__MACOSX/shoot/._a.jpg", ".DS_Store", "Thumbs.db"], b"")
+    archive = zipped({"shoot/a.jpg": small_picture(1), "../b.jpg": small_picture(2), **clutter})
+    for created in True, False:
+        _, outcomes = finish(holder, send(holder, archive=archive))
+        assert {name: result["created"] for name, result in outcomes.items()} == {
+            "shoot/a.jpg": created,
+            "../b.jpg": created,
+        }
+
+
+def test_a_manifest_names_addresses_and_files(holder, network, site):
+    site.routes["/a.jpg"] = small_picture(1)
+    network.names["inside.test"] = ["10.1.2.3"]
+    manifest = (
+        f"URL;File;Title;Lens\n{site.url}/a.jpg;;Fetched\n;C:\\Photos\\CAFÉ.jpg;Sent\n"
+        f";lost.jpg\n;same.jpg\nhttp://inside.test/\n{site.url}/gone"
+    )
+    files = {"shoot/cafe\u0301.jpg": small_picture(2), "1/same.jpg": b"", "2/same.jpg": b""}
+    batch, outcomes = finish(
+        holder, send(holder, archive=zipped(files), manifest=manifest.encode())
+    )
+    assert {work["title"] for work in holder.results("works/")} == {"Fetched", "Sent"}
+    assert list(outcomes.values())[2:6] == [
+        *("missing_file", "invalid_row", "forbidden_address", "fetch_failed")
+    ]
+    assert (batch["total"], batch["ignored_columns"]) == (8, ["Lens"])
+
+
+def test_a_batch_of_checks_gives_each_decision(platform, work):
+    files = {"copy.jpg": copy_of(), "other.jpg": small_picture(1)}
+    manifest = b'{"file": "copy.jpg", "source_url": "example.com/7"}'
+    _, outcomes = finish(platform, send(platform, files, kind="checks", manifest=manifest))
+    assert [result["decision"] for result in outcomes.values()] == ["block", "allow"]
+    assert platform.results("matches/")[0]["site"] == "example.com"
+
+
+def with_stated_size(archive, size):
+    start = archive.index(b"PK\x01\x02") + 24
+    return archive[:start] + struct.pack("<I", size) + archive[start + 4 :]
+
+
+def test_a_zip_past_a_limit_is_refused_unopened(holder, monkeypatch):
+    many = zipped(dict.fromkeys(map(str, range(limits.MAX_ITEMS + 1)), b""), ZIP_STORED)
+    assert error_of(send(holder, archive=many)) == (413, "batch_too_large")
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2**30)
+    vast = with_stated_size(zipped({"a.jpg": b"x"}), 2**31)
+    assert error_of(send(holder, archive=vast)) == (413, "batch_too_large")
+    hidden = zipped({f".{number}{'x' * 60_000}": b"" for number in range(60)})
+    assert error_of(send(holder, archive=hidden)) == (413, "batch_too_large")
+    assert error_of(send(holder, archive=many[:-30])) == (400, "damaged_archive")
+    assert error_of(send(holder, archive=zipped({}))) == (400, "empty_batch")
+    assert (Batch.objects.count(), archives()) == (0, [])
+
+
+def test_an_entry_that_could_expand_without_bound_fails(holder):
+    understated = with_stated_size(zipped({"a.jpg": bytes(10**7)}), 100)
+    assert finish(holder, send(holder, archive=understated))[1] == {"a.jpg": "damaged_archive"}
+    bzipped = zipped({"a.jpg": small_picture(1)}, ZIP_BZIP2)
+    assert finish(holder, send(holder, archive=bzipped))[1] == {"a.jpg": "unsupported_archive"}
+
+
+def test_a_fault_is_tried_again_and_undone(holder, monkeypatch):
+    def register_then_die(owner, image, name):
+        made = register(owner, image, name)
+        tried.append(name)
+        if name == "always.jpg" or len(tried) == 1:
+            raise Unavailable("process_died", "It died.")
+        return made
+
+    register, tried = run.register_by_name, []
+    monkeypatch.setattr(run, "register_by_name", register_then_die)
+    files = {"once.jpg": small_picture(1), "always.jpg": small_picture(2)}
+    _, outcomes = finish(holder, send(holder, files))
+    assert (outcomes["once.jpg"]["created"], outcomes["always.jpg"]) == (True, "process_died")
+    assert len(holder.results("works/")) == 1
+
+
+def test_workers_share_a_batch_without_doing_an_item_twice(at_once, holder):
+    reply = send(holder, {f"{n}.jpg": small_picture(n) for n in range(8)}, kind="checks")
+    at_once([lambda: run.work_on(Batch.objects.get(), 60)] * 3)
+    assert holder.get(f"batches/{reply.json()['id']}/").json()["state"] == "finished"
+    assert len(holder.results("checks/")) == 8
+
+
+def test_deleting_a_batch_stops_it(committing, holder):
+    batch = send(holder, {"a.jpg": small_picture(1)}).json()
+    assert archives()
+    assert holder.call("delete", f"batches/{batch['id']}/").status_code == 204
+    run_jobs()
+    assert (archives(), holder.results("works/")) == ([], [])

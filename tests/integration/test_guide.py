@@ -1,0 +1,38 @@
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.search.helpers import copy_of, photo
+from tests.site.installation import COMMAND
+
+GUIDE = Path(__file__).parents[2] / "docs/integration.md"
+
+
+def test_the_guides_examples_run_as_they_stand(imgsim):
+    files = {"harbour.jpg": photo(), "upload.jpg": copy_of(), "holiday.jpg": photo("coffee")}
+    for name, data in files.items():
+        (imgsim.folder / name).write_bytes(data)
+    blocks = re.findall(r"```(\w+)\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+    script = "\necho\n".join(
+        code if language == "sh" else shlex.join([sys.executable, "-c", code])
+        for language, code in blocks
+    )
+    server = imgsim.serve()
+    server.wait_until_healthy()
+    path = f"{Path(COMMAND).parent}:{imgsim.environment['PATH']}"
+    ran = subprocess.run(
+        ["sh", "-ec", script],
+        cwd=imgsim.folder,
+        env=imgsim.environment | {"API": f"{server.url}/api/v1", "PATH": path},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert ran.returncode == 0, ran.stderr
+    work, check, *decisions, matches = filter(None, ran.stdout.splitlines())
+    assert json.loads(work)["title"] == "Harbour"
+    assert [json.loads(check)["decision"], *decisions] == ["block", "block", "allow"]
+    assert len(json.loads(matches)["results"]) == 2

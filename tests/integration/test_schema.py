@@ -1,0 +1,119 @@
+"""Schemathesis calls every operation: no 5xx, and no reply outside the schema."""
+
+from contextlib import suppress
+
+import jsonschema
+import pytest
+import schemathesis
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, transaction
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis.errors import Unsatisfiable
+from schemathesis import GenerationMode
+from schemathesis.errors import FailureGroup
+
+from search.api.examples import EXAMPLES
+from search.models import Dispute
+from tests.integration.pictures import small_picture
+from tests.integration.test_batches import send
+from tests.search.helpers import copy_of, run_jobs
+
+CASES = 10  # for each operation, valid and invalid
+CHECKS = [
+    schemathesis.checks.not_a_server_error,
+    schemathesis.checks.status_code_conformance,
+    schemathesis.checks.content_type_conformance,
+    schemathesis.checks.response_schema_conformance,
+]
+IMAGES = {
+    "works": ["image"],
+    "checks": ["image"],
+    "search": ["image"],
+    "compare": ["image", "other"],
+}
+
+
+@pytest.fixture
+def schema(client, records):
+    """After `records`, whose client would connect the signals again."""
+    schema = schemathesis.openapi.from_dict(client.get("/api/v1/schema/").json())
+    schema.app = WSGIHandler()
+    for signal in request_started, request_finished:  # as Django's own test client does
+        signal.disconnect(close_old_connections)
+    yield schema
+    for signal in request_started, request_finished:
+        signal.connect(close_old_connections)
+
+
+@pytest.fixture
+def records(network, rival, reviewer):
+    """One of each kind, by the path's first part. `network` has no sites, so nothing is sent."""
+    work = reviewer.register()
+    rival.register(copy_of())
+    webhook = reviewer.call("post", "webhooks/", {"url": "hooks.test"}).json()
+    check = reviewer.check()
+    made = {
+        "works": work,
+        "checks": check,
+        "matches": {"id": check["results"][0]["match"]},
+        "licences": reviewer.license(domain="example.com"),
+        "batches": send(reviewer, {"a.jpg": small_picture(1), "b.jpg": b""}).json(),
+        "watches": reviewer.call("post", "watches/", {"url": "photos.test"}).json(),
+        "webhooks": webhook,
+        "tokens": reviewer.call("post", "tokens/").json(),
+    }
+    run_jobs()
+    return {"disputes": Dispute.objects.get().public_id} | {kind: made[kind]["id"] for kind in made}
+
+
+def test_the_examples_fit_their_schemas(client):
+    components = client.get("/api/v1/schema/").json()["components"]
+    for name, example in EXAMPLES.items():
+        # JSON Schema has no `nullable`.
+        schema = {"$ref": f"#/components/schemas/{name}", "components": components}
+        errors = jsonschema.Draft4Validator(schema).iter_errors(example)
+        assert [error.message for error in errors if not error.schema.get("nullable")] == []
+
+
+def make_plausible(case, records, mode):
+    """Random ids, bytes and versions would never get past the first check."""
+    kind = case.operation.path.split("/")[3]
+    if "{id}" in case.operation.path:
+        case.path_parameters = {**(case.path_parameters or {}), "id": records[kind]}
+    if mode is GenerationMode.POSITIVE and isinstance(case.body, dict):
+        case.body = dict(case.body)
+        if "version" in case.body:
+            case.body["version"] = 0
+        for name in IMAGES.get(kind, ()) if case.method == "POST" else ():
+            if not case.body.get(f"{name}_url"):
+                case.body[name] = copy_of()
+
+
+def test_every_reply_is_within_the_schema(schema, records, reviewer):
+    succeeded, failures = set(), {}
+
+    def exercise(operation, mode):
+        @settings(max_examples=CASES, phases=[Phase.generate], suppress_health_check=HealthCheck)
+        @given(operation.as_strategy(generation_mode=mode))
+        def call(case):
+            make_plausible(case, records, mode)
+            with transaction.atomic():
+                reply = case.call(headers={"Authorization": f"Bearer {reviewer.token}"})
+                transaction.set_rollback(True)
+            try:
+                case.validate_response(reply, checks=CHECKS)
+            except FailureGroup as failure:
+                failures.setdefault(operation.label, failure.message)
+            if reply.status_code < 300:
+                succeeded.add(operation.label)
+
+        call()
+
+    operations = [found.ok() for found in schema.get_all_operations()]
+    for operation in operations:
+        for mode in GenerationMode:
+            with suppress(Unsatisfiable):  # an operation with no input has no invalid input
+                exercise(operation, mode)
+    assert not failures, "\n".join(failures.values())
+    assert {operation.label for operation in operations} - succeeded == set()
