@@ -26,6 +26,7 @@ class AccountForm(forms.ModelForm[User]):
     class Meta:
         labels = {"is_superuser": "Administrator"}
         help_texts = {
+            "username": "",
             "is_superuser": "A reviewer who may also change and delete accounts and works.",
             "is_active": "Clear this to stop its sign-ins and tokens, and keep its works.",
         }

@@ -10,7 +10,7 @@ from django.utils import timezone
 from plugins.tasks.exhibits import Exhibit
 from search import visibility
 from search.errors import Forbidden
-from search.models import Match, User
+from search.models import Match, MatchState, User
 from search.models.base import StoredPicture
 from search.reports import wording
 from search.reports.case import Case, case_of, checks_of
@@ -30,7 +30,8 @@ def evidence_pdf(match: Match, viewer: User) -> bytes:
         raise Forbidden("You may not see this match.")
     case = case_of(match, viewer)
     pdf = Document(f"Evidence for match {match.public_id}", f"Made on {_time(timezone.now())}")
-    pdf.title(f"{wording.HEADLINES[match.verdict]} · {match.get_state_display()}")
+    state = "Not yet decided" if match.state == MatchState.OPEN else match.get_state_display()
+    pdf.title(f"{wording.HEADLINES[match.verdict]} · {state}")
     pdf.paragraph(" ".join(wording.sentences(case.evidence)))
     _add_pictures(pdf, case)
     pdf.facts("The work", _work_facts(case))

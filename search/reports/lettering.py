@@ -1,8 +1,8 @@
 """Text in any script for a PDF. It is drawn as it stands: there is no markup to escape from.
 
-ReportLab embeds DejaVu Sans for the alphabets, and leaves Chinese, Japanese and Korean to the
-reader's standard fonts. It cannot join or reorder letters, so Matplotlib, which brings DejaVu and a
-shaping engine, turns the other scripts into outlines. A letter that no font has becomes its number.
+ReportLab embeds DejaVu Sans for the alphabets. It cannot join or reorder letters, so Matplotlib,
+which brings DejaVu and a shaping engine, turns the other scripts into outlines. If no font here has
+a letter, Chinese, Japanese and Korean are left to the reader's fonts, and any other is numbered.
 """
 
 import re
@@ -124,11 +124,11 @@ def _letter(character: str, font: str) -> Run:
         for name in (font, REGULAR):
             if ord(character) in _glyphs(name):
                 return Run(_FOLDER / f"{REGULAR}.ttf" if right_to_left else name, character)
+        if file := outlines.font_with(character):
+            return Run(file, character)
         for name, encoding in _CJK_FONTS.items():
             if character.encode(encoding, "ignore"):
                 return Run(name, character)
-        if file := outlines.font_with(character):
-            return Run(file, character)
     return Run(font, "" if character in _JOINERS else f"[U+{ord(character):04X}]")
 
 

@@ -1,10 +1,14 @@
 """Shaped text as outlines in a PDF. Matplotlib lists the machine's fonts on first use."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from reportlab.pdfgen.canvas import FILL_NON_ZERO
+import numpy as np
+
+_UNITS = 1000  # to the em
+_BEARING = 0.05  # ems after the last letter's ink
 
 
 def font_with(character: str) -> Path | None:
@@ -20,35 +24,47 @@ def has(font: Path, character: str) -> bool:
 
 def width(font: Path, text: str) -> float:
     """At a size of one point."""
-    return float(_shaped(font, text).vertices[:, 0].max(initial=0)) + 0.05
+    return _shaped(font, text)[0]
 
 
 def draw(canvas: Any, font: Path, text: str, origin: tuple[float, float], size: float) -> None:
     """The text is stored with its outlines, so that it can be searched and copied."""
-    drawn = canvas.beginPath()
-    for curve, code in _shaped(font, text).iter_bezier():
-        points = curve.control_points * size + origin
-        if len(points) == 3:  # PDF has only cubic curves
-            points = (points[[0, 0, 2, 2]] + 2 * points[[0, 1, 1, 2]]) / 3
-        if len(points) == 4:
-            drawn.curveTo(*points[1:].ravel().tolist())
-        else:
-            (drawn.moveTo if code == 1 else drawn.lineTo)(*points[-1].tolist())
     canvas.addLiteral(f"/Span <</ActualText <FEFF{text.encode('utf-16-be').hex()}>>> BDC")
-    canvas.drawPath(drawn, stroke=0, fill=1, fillMode=FILL_NON_ZERO)
+    canvas.saveState()
+    canvas.transform(size / _UNITS, 0, 0, size / _UNITS, *origin)
+    canvas.addLiteral(_shaped(font, text)[1])
+    canvas.restoreState()
     canvas.drawString(*origin, " ")
     canvas.addLiteral("EMC")
 
 
-@lru_cache(maxsize=512)
-def _shaped(font: Path, text: str) -> Any:
+@lru_cache(maxsize=256)
+def _shaped(font: Path, text: str) -> tuple[float, str]:
+    """The width, and the PDF operators that fill the letters."""
     from matplotlib.font_manager import FontProperties
-    from matplotlib.path import Path as Outline
     from matplotlib.textpath import text_to_path
 
-    points, codes = text_to_path.get_text_path(FontProperties(fname=font), text, ismath=False)
-    outline = Outline(points, codes)
-    return Outline(outline.vertices / text_to_path.FONT_SCALE, codes)
+    vertices, codes = text_to_path.get_text_path(FontProperties(fname=font), text, ismath=False)
+    points = np.asarray(vertices) * (_UNITS / text_to_path.FONT_SCALE)
+    operators = " ".join(_operators(points.tolist(), list(codes)))
+    return float(points[:, 0].max(initial=0)) / _UNITS + _BEARING, operators and f"{operators} f"
+
+
+def _operators(points: list[list[float]], codes: list[Any]) -> Iterator[str]:
+    from matplotlib.path import Path as Outline
+
+    steps = {Outline.MOVETO: "m", Outline.LINETO: "l", Outline.CURVE3: "c", Outline.CURVE4: "c"}
+    index = 0
+    while index < len(points):
+        code = codes[index]
+        taken = points[index : index + Outline.NUM_VERTICES_FOR_CODE[code]]
+        if code == Outline.CURVE3:  # PDF has only cubic curves
+            (x, y), ends = taken[0], (points[index - 1], taken[1])
+            taken = [*([(u + 2 * x) / 3, (v + 2 * y) / 3] for u, v in ends), taken[1]]
+        if code in steps:  # filling closes each contour
+            yield from (f"{x:.0f} {y:.0f}" for x, y in taken)
+            yield steps[code]
+        index += Outline.NUM_VERTICES_FOR_CODE[code]
 
 
 @cache

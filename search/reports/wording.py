@@ -9,7 +9,7 @@ from descriptors.copies.evidence import Evidence
 HEADLINES = {"copy": "Made from this work", "uncertain": "May be made from this work"}
 _EDITS = {
     "scaled": "resized",
-    "overlaid": "partly covered or retouched",
+    "overlaid": "partly covered",
     "embedded": "placed in a larger picture",
 }
 _DETAIL = {
@@ -38,8 +38,8 @@ def sentences(evidence: Evidence) -> list[str]:
     shown, filled = _share(evidence.work_overlap), _share(evidence.query_overlap)
     said = [
         evidence.reason,
-        f"It shows {shown} of the work, which fills {filled} of the picture.",
-        f"It appears {edits}." if edits else "No edits were seen.",
+        f"Once aligned, they overlap in {shown} of the work and {filled} of the picture.",
+        f"The picture appears {edits}." if edits else "No edits were seen.",
         _DETAIL.get(evidence.more_detail or "", ""),
         "The match is in one frame of a file that has several." if evidence.frame else "",
     ]

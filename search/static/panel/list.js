@@ -1,5 +1,11 @@
 import "./keys.js";
 
+const more = document.getElementById("more-filters");
+more.addEventListener("click", () => {
+  more.setAttribute("aria-expanded", "true");
+  document.querySelector(".filters label:not(.filter-q) > *").focus();
+});
+
 const all = document.getElementById("action-toggle");
 const boxes = [...document.querySelectorAll(".action-select")];
 
