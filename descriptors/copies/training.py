@@ -10,7 +10,6 @@ from descriptors.copies.vocabulary import (
     CENTRES,
     SIGNATURE_BITS,
     Vocabulary,
-    facing,
     root_sift,
 )
 from descriptors.sift.symmetry import MIRROR
@@ -23,7 +22,7 @@ def train(vectors: Array, seed: int = 0) -> Vocabulary:
     rng = np.random.default_rng(seed)
     roots = root_sift(vectors)
     side = _principal_axes(roots - roots[:, MIRROR])[0][:, 0]
-    roots = facing(roots, roots @ side < 0)
+    roots = np.where((roots @ side < 0)[:, None], roots[:, MIRROR], roots)
     mean = roots.mean(axis=0)
     axes, spreads = _principal_axes(roots - mean)
     projection = (axes * (spreads[0] / spreads) ** WHITENING)[:, :SIGNATURE_BITS]

@@ -35,10 +35,6 @@ def root_sift(vectors: Array) -> Array:
     return np.sqrt(values, out=values)
 
 
-def facing(roots: Array, flipped: Array) -> Array:
-    return np.where(flipped[:, None], roots[:, MIRROR], roots)
-
-
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     """A vector and its mirror image get one word, so that mirrored copies cost no more lookups."""
@@ -62,6 +58,11 @@ class Vocabulary:
         books = self.rotation[: BOOKS * BOOK_DIMENSIONS].reshape(BOOKS, BOOK_DIMENSIONS, -1)
         return np.ascontiguousarray(self.centres @ books)
 
+    @cached_property
+    def _both_ways(self) -> Array:
+        """Projects a vector and its mirror image at once."""
+        return np.hstack([self.projection, self.projection[MIRROR]])
+
     def assign(self, vectors: Array, total: int) -> Words:
         """Each vector's own word, then the next likeliest words of any, up to `total` in all."""
         roots = root_sift(vectors)
@@ -71,7 +72,8 @@ class Vocabulary:
             unsure = np.argsort(np.abs(side))[: len(roots) // 5]
             rows, flipped = np.r_[rows, unsure], np.r_[flipped, ~flipped[unsure]]
             penalty = np.r_[penalty, 1e-6 + SIDE_COST * np.abs(side[unsure]) ** 2]
-        projected = (facing(roots[rows], flipped) - self.mean) @ self.projection
+        both = roots @ self._both_ways - np.tile(self.mean @ self.projection, 2)
+        projected = both.reshape(len(roots), 2, SIGNATURE_BITS)[rows, flipped.view(np.uint8)]
         words, costs = _nearby_words(projected, np.ascontiguousarray(self.centres.swapaxes(1, 2)))
         costs = (costs + penalty[:, None]).ravel()
         chosen = np.argpartition(costs, total)[:total] if total < len(costs) else costs.argsort()

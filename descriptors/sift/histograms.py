@@ -15,12 +15,16 @@ CLIP = 0.2
 
 
 def _window(side: int, sigma: float) -> Array:
+    """Gaussian weights in rows of side + 1, like the samples. The last of each row is zero."""
     profile = np.exp(-0.5 * ((np.arange(side) - (side - 1) / 2) / sigma) ** 2)
-    return np.outer(profile, profile).ravel().astype(np.float32)
+    return np.outer(profile, np.append(profile, 0)).ravel().astype(np.float32)
 
 
 _ANGLE_WINDOW = _window(ANGLE_GRID, 1.5 / STEP)
 _WINDOW = _window(GRID, GRID / 2)
+_GRID_POINTS = np.indices((GRID + 1,) * 2, np.float32).reshape(2, -1)
+_ANGLE_POINTS = np.indices((ANGLE_GRID + 1,) * 2, np.float32).reshape(2, -1)
+_SPREAD = GRID * (GRID + 1) * 8
 # (4, GRID): the share of each row or column of samples that goes to each cell.
 _CELL_SHARES = np.maximum(
     0, 1 - np.abs((np.arange(GRID) + 0.5) / 4 - 0.5 - np.arange(4)[:, None])
@@ -33,15 +37,15 @@ def describe(octave: Array, points: Array) -> tuple[Array, Array, Array]:
     rows = np.empty(2 * len(points), np.int64)
     angles = np.empty(2 * len(points), np.float32)
     vectors = np.empty((2 * len(points), 128), np.uint8)
-    scratch = np.empty((3, (GRID + 1) ** 2), np.float32)
-    bins = np.empty((GRID + 4, 32), np.float32)
+    scratch = np.zeros((6, (GRID + 1) ** 2 + 8), np.float32)
+    bins = np.empty(_SPREAD + GRID * 8 + 128, np.float32)
     count = 0
     for row in range(len(points)):
         x, y, layer = points[row, 0], points[row, 1], points[row, 2]
         image = octave[min(max(round(layer), 0), LAYERS + 1)]
         step = STEP * BASE_SIGMA * 2 ** (layer / LAYERS)
         _gradients(image, x, y, step, 0.0, ANGLE_GRID, scratch)
-        for angle in _main_angles(scratch[1], scratch[2], bins.reshape(-1)):
+        for angle in _main_angles(scratch[1], scratch[2], bins):
             if angle >= 0:
                 _gradients(image, x, y, step, angle, GRID, scratch)
                 _pool(scratch[1], scratch[2], bins, vectors[count])
@@ -56,32 +60,29 @@ def _gradients(
 ) -> None:
     """Fill scratch[1] with magnitudes and scratch[2] with directions, in turns from y up."""
     samples, magnitudes, turns = scratch[0], scratch[1], scratch[2]
+    across, down, offsets = scratch[3], scratch[4], scratch[5].view(np.uint32)
     height, width = image.shape
-    pixels = image.reshape(-1)
+    pixels, stride, count = image.reshape(-1), np.uint32(width), (side + 1) ** 2
     cos, sin = np.float32(step * np.cos(angle)), np.float32(step * np.sin(angle))
     left, top = np.float32(x - side / 2 * (cos - sin)), np.float32(y - side / 2 * (sin + cos))
     zero, right, bottom = np.float32(0), np.float32(width - 1.01), np.float32(height - 1.01)
-    one, stride = np.uint32(1), np.uint32(width)  # unsigned indices skip the wrap-around check
-    for i in range(side + 1):
-        for j in range(side + 1):
-            u = min(max(left + np.float32(j) * cos - np.float32(i) * sin, zero), right)
-            v = min(max(top + np.float32(j) * sin + np.float32(i) * cos, zero), bottom)
-            column, line = np.uint32(u), np.uint32(v)
-            across, at = u - np.float32(column), line * stride + column
-            upper = pixels[at] + across * (pixels[at + one] - pixels[at])
-            at += stride
-            lower = pixels[at] + across * (pixels[at + one] - pixels[at])
-            samples[np.uint32(i * (side + 1) + j)] = upper + (v - np.float32(line)) * (
-                lower - upper
-            )
-    for i in range(side):
-        above, below = samples[i * (side + 1) :], samples[(i + 1) * (side + 1) :]
-        across_row, up_row = magnitudes[i * side :], turns[i * side :]
-        for j in range(side):
-            across_row[j] = above[j + 1] + below[j + 1] - above[j] - below[j]
-            up_row[j] = above[j] + above[j + 1] - below[j] - below[j + 1]
-    for k in range(side * side):
-        dx, dy = magnitudes[k], turns[k]
+    # Three flat loops, of which the first and last vectorise.
+    grid = _GRID_POINTS if side == GRID else _ANGLE_POINTS
+    for k in range(count):
+        u = min(max(left + grid[1, k] * cos - grid[0, k] * sin, zero), right)
+        v = min(max(top + grid[1, k] * sin + grid[0, k] * cos, zero), bottom)
+        column, line = np.int32(u), np.int32(v)
+        across[k], down[k] = u - np.float32(column), v - np.float32(line)
+        offsets[k] = line * np.int32(width) + column
+    for k in range(count):
+        at, one = offsets[k], np.uint32(1)  # unsigned indices skip the wrap-around check
+        upper = pixels[at] + across[k] * (pixels[at + one] - pixels[at])
+        lower = pixels[at + stride] + across[k] * (pixels[at + stride + one] - pixels[at + stride])
+        samples[k] = upper + down[k] * (lower - upper)
+    below = samples[side + 1 :]
+    for k in range(side * (side + 1)):
+        dx = samples[k + 1] + below[k + 1] - samples[k] - below[k]
+        dy = samples[k] + samples[k + 1] - below[k] - below[k + 1]
         magnitudes[k], turns[k] = np.sqrt(dx * dx + dy * dy), _turns(dx, dy)
 
 
@@ -101,7 +102,7 @@ def _main_angles(magnitudes: Array, turns: Array, room: Array) -> tuple[float, f
     """The strongest direction, clockwise, and a second one or -1."""
     raw, smooth = room[: ANGLE_BINS + 6], room[ANGLE_BINS + 6 :]
     raw[:] = 0
-    for k in range(ANGLE_GRID * ANGLE_GRID):
+    for k in range(len(_ANGLE_WINDOW)):
         position, weight = turns[k] * np.float32(ANGLE_BINS), magnitudes[k] * _ANGLE_WINDOW[k]
         low = np.uint32(position)
         share = weight * (position - np.float32(low))
@@ -127,28 +128,28 @@ def _main_angles(magnitudes: Array, turns: Array, room: Array) -> tuple[float, f
 def _pool(magnitudes: Array, turns: Array, bins: Array, vector: Array) -> None:
     """Share each gradient among its neighbouring cells and directions, then normalise."""
     bins[:] = 0
-    columns, cells = bins[:GRID].reshape(4, GRID * 8), bins[GRID:].reshape(-1)
+    # First eight directions for each sample, then sums down the cells, then across them.
     for i in range(GRID):
-        first = np.uint32(min(max((i - 2) // 4, 0), 2))
-        upper, lower = columns[first], columns[first + 1]
-        upper_share, lower_share = _CELL_SHARES[first, i], _CELL_SHARES[first + 1, i]
         for j in range(GRID):
-            k = np.uint32(i * GRID + j)
+            k = np.uint32(i * (GRID + 1) + j)
             position, weight = turns[k] * np.float32(8), magnitudes[k] * _WINDOW[k]
             low = np.uint32(position)
             share = weight * (position - np.float32(low))
-            here, there = np.uint32(j * 8 + (low & 7)), np.uint32(j * 8 + ((low + 1) & 7))
-            upper[here] += (weight - share) * upper_share
-            upper[there] += share * upper_share
-            lower[here] += (weight - share) * lower_share
-            lower[there] += share * lower_share
+            bins[np.uint32(k * 8 + (low & 7))] = weight - share
+            bins[np.uint32(k * 8 + ((low + 1) & 7))] = share
+    columns, cells = bins[_SPREAD : _SPREAD + GRID * 8], bins[_SPREAD + GRID * 8 :]
     for row in range(4):
+        columns[:] = 0
+        for i in range(max(0, 4 * row - 2), min(GRID, 4 * row + 6)):
+            share, start = _CELL_SHARES[row, i], np.uint64(i * (GRID + 1) * 8)
+            for k in range(GRID * 8):
+                columns[k] += bins[start + np.uint64(k)] * share
         for column in range(4):
-            for j in range(max(0, 4 * column - 2), min(GRID, 4 * column + 6)):
-                for direction in range(8):
-                    cells[np.uint32(row * 32 + column * 8 + direction)] += (
-                        columns[row, np.uint32(j * 8 + direction)] * _CELL_SHARES[column, j]
-                    )
+            for direction in range(8):
+                total = np.float32(0)
+                for j in range(GRID):
+                    total += columns[j * 8 + direction] * _CELL_SHARES[column, j]
+                cells[row * 32 + column * 8 + direction] = total
     ceiling = np.float32(CLIP) * _length(cells)
     for k in range(128):
         cells[k] = min(cells[k], ceiling)

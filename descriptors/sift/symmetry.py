@@ -11,7 +11,7 @@ NEGATIVE = _CELLS[::-1, ::-1, :].ravel()
 
 def mirrored(features: Features) -> Features:
     """The vectors that the mirrored picture has. The keypoints stay where they were."""
-    return Features(features.vectors[:, MIRROR], features.keypoints)
+    return Features(features.vectors.take(MIRROR, axis=1), features.keypoints)
 
 
 def negated(features: Features) -> Features:

@@ -20,7 +20,7 @@ from descriptors.sift.symmetry import mirrored
 from plugins import registry
 from plugins.contracts import Pair
 from plugins.tasks.memory import MemoryLibrary
-from plugins.tasks.preparing import COPY_DESCRIPTOR, prepare_work
+from plugins.tasks.preparing import COPY_DESCRIPTOR, prepare_work, read_preview
 from plugins.tasks.stopwatch import Stopwatch
 
 METRICS = ("pair_similarity", "topology")
@@ -155,6 +155,6 @@ class _FrameSearch:
     def _examine(self, aligned: _Aligned) -> Evidence:
         if (preview := self._library.preview(aligned.key)) is None:
             return NOTHING
-        work = Picture(decode(preview, DECODED_AREA)[0].pixels, aligned.size)
+        work = Picture(read_preview(preview), aligned.size)
         evidence = examine(work, self._query, aligned.placement)
         return replace(evidence, metrics=aligned.metrics | evidence.metrics)

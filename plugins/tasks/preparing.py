@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+import numpy as np
+
 from descriptors.arrays import Array, Size
 from descriptors.copies.postings import postings_of
 from descriptors.copies.records import Postings
@@ -51,6 +54,14 @@ def prepare_work(source: bytes | Path, descriptors: Sequence[str]) -> PreparedWo
         [_stored(plugins[name], described[name]) for name in descriptors],
         postings_of(described[COPY_DESCRIPTOR], picture.size),
     )
+
+
+def read_preview(preview: bytes) -> Array:
+    """A preview is upright sRGB already, so it needs none of `decode`'s checks."""
+    pixels = cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR_RGB)
+    if pixels is None:
+        raise OSError("A work's preview is damaged. `imgsim audit --repair` rebuilds it.")
+    return pixels
 
 
 def _stored(plugin: Descriptor, features: Features) -> StoredFeatures:
