@@ -6,8 +6,7 @@ from typing import Any
 
 from descriptors.arrays import Array, Size
 from plugins.contracts import PluginError
-from plugins.tasks.copies import Found
-from plugins.tasks.querying import Space
+from plugins.tasks.querying import Ranking, Space
 from search import pool, sql, vectors
 from search.copies import DatabaseLibrary, Findings, Hit
 from search.errors import Refusal
@@ -28,7 +27,9 @@ class DatabaseShelf(DatabaseLibrary):
         super().__init__(owner_id)
         self.owner_id = owner_id
 
-    def search(self, task: Callable[..., Found], source: bytes | Path, *arguments: Any) -> Findings:
+    def search(
+        self, task: Callable[..., Ranking], source: bytes | Path, *arguments: Any
+    ) -> Findings:
         try:
             too_little_detail, found = pool.run(task, source, *arguments, helper=self)
         except PluginError as error:

@@ -6,12 +6,15 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from plugins.contracts import PluginError
 from plugins.tasks.preparing import StoredFeatures
 from plugins.tasks.querying import Space
 from plugins.tasks.versions import newest_spaces
 from search import pool, sql, vectors
+from search.errors import Refusal
 from search.models import Feature, ServedVersion, Work
 
+_SERVED = "SELECT descriptor, version FROM search_servedversion WHERE EXISTS (TABLE search_work)"
 _WITHDRAW = """
     DELETE FROM search_servedversion
     WHERE (descriptor, version) NOT IN (SELECT * FROM unnest(%s::text[], %s::text[]))
@@ -19,18 +22,20 @@ _WITHDRAW = """
 
 
 def newest() -> list[Space]:
-    """Of the descriptors in IMGSIM_DESCRIPTORS. Raises PluginError."""
-    return pool.run(newest_spaces, tuple(settings.IMGSIM_DESCRIPTORS))
+    """Of the descriptors in IMGSIM_DESCRIPTORS."""
+    try:
+        return pool.run(newest_spaces, tuple(settings.IMGSIM_DESCRIPTORS))
+    except PluginError as error:
+        raise Refusal("unusable_method", f"IMGSIM_DESCRIPTORS cannot be used. {error}") from error
 
 
 def served() -> dict[str, str]:
     """Versions by descriptor, of those in IMGSIM_DESCRIPTORS."""
-    rows = sql.execute("SELECT descriptor, version FROM search_servedversion", [])
-    versions = {name: version for name, version in rows if name in settings.IMGSIM_DESCRIPTORS}
-    if versions.keys() != set(settings.IMGSIM_DESCRIPTORS) and not Work.objects.exists():
+    rows = sql.execute(_SERVED, [])
+    if not rows and not Work.objects.exists():
         # An empty library needs no reindexing.
-        versions |= {space.descriptor: space.version for space in newest() if serve(space)}
-    return versions
+        return {space.descriptor: space.version for space in newest() if serve(space)}
+    return {name: version for name, version in rows if name in settings.IMGSIM_DESCRIPTORS}
 
 
 def serve(space: Space) -> bool:

@@ -19,9 +19,8 @@ from descriptors.picture import Picture, size_of, within
 from descriptors.sift.survey import BASE_AREA, View, has_detail, survey_work
 from plugins import registry
 from plugins.contracts import Descriptor, Pair, PluginError
-from plugins.tasks.copies import Found
 from plugins.tasks.preparing import COPY_DESCRIPTOR
-from plugins.tasks.querying import Request, Store, stored_features
+from plugins.tasks.querying import Ranking, Request, Store, stored_features
 
 MIN_CANDIDATES = 8
 MIN_INLIERS = 6
@@ -34,14 +33,14 @@ class _Located(NamedTuple):
     pair: Pair
 
 
-def search_objects(store: Store, source: bytes | Path, request: Request) -> Found:
+def search_objects(store: Store, source: bytes | Path, request: Request) -> Ranking:
     plugin = _descriptor(request)
     ranking = registry.metric_for(plugin, request.metric) if request.metric else None
     asked = request.picture(source, BASE_AREA)
     query = Picture.from_pixels(within(asked.pixels, BASE_AREA))
     keypoints = survey_work(query)
     if not has_detail(keypoints):
-        return Found(True, {})
+        return Ranking(True, {})
     probes = object_probes(keypoints)
     candidates = vote(probes, store.look_up(probes.words, probes.signatures))
     keys = [c.work for c in candidates if not c.mirrored][: max(request.limit, MIN_CANDIDATES)]
@@ -64,7 +63,7 @@ def search_objects(store: Store, source: bytes | Path, request: Request) -> Foun
         for key, value in ranked.items():
             metrics = found[key].metrics | {ranking.name: value}
             found[key] = replace(found[key], score=ranking.score(value), metrics=metrics)
-    return Found(False, {key: found[key] for key in best[: request.limit]})
+    return Ranking(False, {key: found[key] for key in best[: request.limit]})
 
 
 def _descriptor(request: Request) -> Descriptor:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from descriptors.arrays import Array, Size
+from descriptors.copies.evidence import Evidence
 from descriptors.copies.records import Library
 from descriptors.features import Features
 from descriptors.imaging import decode, inspect
@@ -32,6 +33,11 @@ class Space(NamedTuple):
     @classmethod
     def of(cls, plugin: Descriptor) -> "Space":
         return cls(plugin.name, plugin.version, plugin.index_dimensions, plugin.index_distance)
+
+
+class Ranking(NamedTuple):
+    too_little_detail: bool
+    evidence: dict[int, Evidence]  # by work, the best first
 
 
 class Store(Library, Protocol):

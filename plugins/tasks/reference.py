@@ -13,9 +13,8 @@ from descriptors.linear_search import linear_search
 from plugins import registry
 from plugins.builtin.harris_sift import RESIZE_POLICIES, HarrisSift
 from plugins.contracts import Descriptor, PluginError
-from plugins.tasks.copies import Found
 from plugins.tasks.preparing import COPY_DESCRIPTOR
-from plugins.tasks.querying import Request, Shelf, Space, stored_features
+from plugins.tasks.querying import Ranking, Request, Shelf, Space, stored_features
 
 METRIC = "pair_similarity"
 MAX_WORKS = 20_000
@@ -57,7 +56,7 @@ _last_forest = _LastForest()
 
 def search_by_reference(
     shelf: Shelf, source: bytes | Path, request: Request, method: str, options: Reference
-) -> Found:
+) -> Ranking:
     plugin = _descriptor(request, options)
     metric = registry.metric_for(plugin, METRIC)
     most = MAX_WORKS
@@ -69,7 +68,7 @@ def search_by_reference(
     query = plugin.describe(request.picture(source, plugin.area)).vectors
     fetch = partial(_vectors, shelf, plugin)
     if not len(query):
-        return Found(True, {})
+        return Ranking(True, {})
     if method == "linear":
         ranking = linear_search(query, fetch(keys), request.limit)
     else:
@@ -78,7 +77,7 @@ def search_by_reference(
         with ThreadPoolExecutor() as threads:
             ranking = forest.search(query, fetch, selection, request.limit, threads)
     reason = f"Ranked by the {method} reference method on {plugin.name}, which proves no copy."
-    return Found(
+    return Ranking(
         False,
         {
             key: Evidence("similar", metric.score(value), reason, metrics={METRIC: value})

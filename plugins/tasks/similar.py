@@ -9,14 +9,13 @@ from descriptors.copies.evidence import Evidence
 from plugins import registry
 from plugins.contracts import Descriptor
 from plugins.hybrid import hybrid_parts, hybrid_scores
-from plugins.tasks.copies import Found
 from plugins.tasks.preparing import COPY_DESCRIPTOR
-from plugins.tasks.querying import Request, Shelf, Space, stored_features
+from plugins.tasks.querying import Ranking, Request, Shelf, Space, stored_features
 
 SPARE_CANDIDATES = 30  # beyond the limit, since the index only approximates the ranking
 
 
-def search_similar(shelf: Shelf, source: bytes | Path, request: Request) -> Found:
+def search_similar(shelf: Shelf, source: bytes | Path, request: Request) -> Ranking:
     if request.descriptor:
         return _by_metric(shelf, source, request, request.required(request.descriptor))
     parts = [plugin for name in hybrid_parts(request.served) if (plugin := request.usable(name))]
@@ -25,17 +24,17 @@ def search_similar(shelf: Shelf, source: bytes | Path, request: Request) -> Foun
     return _by_hybrid(shelf, source, request, parts)
 
 
-def _by_metric(shelf: Shelf, source: bytes | Path, request: Request, plugin: Descriptor) -> Found:
+def _by_metric(shelf: Shelf, source: bytes | Path, request: Request, plugin: Descriptor) -> Ranking:
     metric = registry.metric_for(plugin, request.metric)
     query = plugin.describe(request.picture(source, plugin.area))
     if not len(query):
-        return Found(True, {})
+        return Ranking(True, {})
     count = request.limit + SPARE_CANDIDATES
     keys = shelf.nearest(Space.of(plugin), plugin.index_vector(query), count, request.keywords)
     works = dict(stored_features(shelf, plugin, keys))
     values = metric.compare_all(query, list(works.values()))
     reason = f"Ranked by the metric {metric.name} on the descriptor {plugin.name}."
-    return Found(
+    return Ranking(
         False,
         {
             key: Evidence("similar", metric.score(value), reason, metrics={metric.name: value})
@@ -46,7 +45,7 @@ def _by_metric(shelf: Shelf, source: bytes | Path, request: Request, plugin: Des
 
 def _by_hybrid(
     shelf: Shelf, source: bytes | Path, request: Request, parts: list[Descriptor]
-) -> Found:
+) -> Ranking:
     picture = request.picture(source, max(plugin.area for plugin in parts))
     vectors = {
         Space.of(plugin): plugin.index_vector(features)
@@ -54,7 +53,7 @@ def _by_hybrid(
         if len(features := plugin.describe(picture))
     }
     if not vectors:
-        return Found(True, {})
+        return Ranking(True, {})
     leading, count = next(iter(vectors.items())), request.limit + SPARE_CANDIDATES
     keys = shelf.nearest(*leading, count, ())
     if request.keywords:
@@ -75,7 +74,7 @@ def _by_hybrid(
         found[keys[row]] = Evidence(
             "similar", round(float(scores[row]), 4), reason, metrics=metrics
         )
-    return Found(False, found)
+    return Ranking(False, found)
 
 
 def _column(values: dict[int, float], keys: list[int], missing: float) -> Array:

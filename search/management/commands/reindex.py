@@ -15,13 +15,9 @@ class Command(ProductCommand):
     help = "Describe the works with newly enabled descriptors, or with their new versions."
 
     def handle(self, **options: Any) -> None:
-        from plugins.contracts import PluginError
         from search import reindex, versions
 
-        try:
-            spaces = waiting = versions.newest()
-        except PluginError as error:
-            raise CommandError(f"IMGSIM_DESCRIPTORS cannot be used. {error}") from error
+        spaces = waiting = versions.newest()
         described, failed = 0, 0
         with reindex.sole_run():
             for _ in range(PASSES):
