@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 from loky import cpu_count
 
-from imgsim_site import environment, home
+from imgsim_site import environment, home, stores
 from imgsim_site.errors import StartupError
 from imgsim_site.postgres.cluster import Cluster
 
@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "search.metrics.time_requests",
     "imgsim_site.security.explain_unknown_host",
     "django.middleware.security.SecurityMiddleware",
     "imgsim_site.security.content_security_policy",
@@ -137,6 +138,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 # Files
 
 MEDIA_ROOT = IMGSIM_HOME / "files"
+STORAGES = stores.from_environment()
 FILE_UPLOAD_TEMP_DIR = IMGSIM_HOME / "uploads"
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",

@@ -1,0 +1,96 @@
+"""Figures for Prometheus. The counters are those of this web process."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.conf import settings
+from django.db import Error
+from django.dispatch import receiver
+from django.http import HttpRequest, HttpResponse
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_safe
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from search import sql
+from search.copies import searched
+
+View = Callable[[HttpRequest], HttpResponse]
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
+_METHODS = {"GET", "HEAD", "POST", "PATCH", "DELETE"}
+_requests = Histogram(
+    "imgsim_request_seconds", "Time to answer.", ["view", "method", "status"], buckets=_BUCKETS
+)
+_stages = Histogram(
+    "imgsim_search_stage_seconds", "Time in a stage of a copy search.", ["stage"], buckets=_BUCKETS
+)
+_GAUGES = {
+    "works": (
+        "Registered works, as PostgreSQL estimates them.",
+        "SELECT n_live_tup FROM pg_stat_user_tables WHERE relname = 'search_work'",
+    ),
+    "open_matches": (
+        "Matches that nobody has decided.",
+        "SELECT count(*) FROM search_match WHERE state = 'open'",
+    ),
+    "due_jobs": (
+        "Background jobs that wait for a worker.",
+        (
+            "SELECT count(*) FROM procrastinate_jobs"
+            " WHERE status = 'todo' AND coalesce(scheduled_at, now()) <= now()"
+        ),
+    ),
+    "failed_jobs": (
+        "Background jobs that were given up.",
+        "SELECT count(*) FROM procrastinate_jobs WHERE status = 'failed'",
+    ),
+    "pending_deliveries": (
+        "Webhook messages that are still to be delivered.",
+        "SELECT count(*) FROM search_delivery WHERE state = 'pending'",
+    ),
+}
+
+
+def time_requests(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        start = time.perf_counter()
+        response = get_response(request)
+        # No label may take a value that the client chose.
+        view = request.resolver_match.view_name if request.resolver_match else "none"
+        method = request.method if request.method in _METHODS else "other"
+        _requests.labels(view, method, response.status_code).observe(time.perf_counter() - start)
+        return response
+
+    return middleware
+
+
+@receiver(searched)
+def _time_stages(seconds: dict[str, float], **_: Any) -> None:
+    for stage, spent in seconds.items():
+        _stages.labels(stage).observe(spent)
+
+
+class _Database(Collector):
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        up = True
+        try:
+            for name, (meaning, statement) in _GAUGES.items():
+                yield GaugeMetricFamily(f"imgsim_{name}", meaning, sql.execute(statement, [])[0][0])
+        except Error:
+            up = False
+        yield GaugeMetricFamily("imgsim_database_up", "Whether the database answers.", up)
+
+
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    """It has a token of its own: that opens nothing else, and works while the database is down."""
+    token = settings.IMGSIM_METRICS_TOKEN
+    given = request.headers.get("Authorization", "")
+    if not (token and constant_time_compare(given, f"Bearer {token}")):
+        message = "Set IMGSIM_METRICS_TOKEN, and send it as a bearer token."
+        return HttpResponse(message, "text/plain", 401, headers={"WWW-Authenticate": "Bearer"})
+    figures = generate_latest(REGISTRY) + generate_latest(_Database())
+    return HttpResponse(figures, CONTENT_TYPE_PLAIN_0_0_4)
