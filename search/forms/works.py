@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import Q
+from django.http import QueryDict
 from rest_framework import serializers
 
 from search.api.works import KeywordsField
@@ -36,9 +37,9 @@ class DetailsForm(forms.Form):
     copyright = forms.CharField(max_length=TEXT_LENGTH, required=False)
     keywords = Keywords(required=False, help_text="With commas between them.")
 
-    def __init__(self, work: Work, *args: Any) -> None:
+    def __init__(self, work: Work, data: QueryDict | None) -> None:
         initial = {name: getattr(work, name) for name in self.base_fields}
-        super().__init__(*args, initial=initial | {"keywords": ", ".join(work.keywords)})
+        super().__init__(data, initial=initial | {"keywords": ", ".join(work.keywords)})
 
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data}

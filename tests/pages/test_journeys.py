@@ -14,13 +14,18 @@ from tests.search.helpers import copy_of, encoded, photo
 
 expect.set_options(timeout=60_000)  # the pool may be starting
 
-HAND_OVER = """([type, bytes]) => {
+PASTE = """bytes => {
     const transfer = new DataTransfer();
-    transfer.items.add(new File([new Uint8Array(bytes)], "<i>handed.jpg"));
-    dispatchEvent(type === "paste"
-        ? new ClipboardEvent(type, {clipboardData: transfer})
-        : new DragEvent(type, {dataTransfer: transfer}));
+    transfer.items.add(new File([new Uint8Array(bytes)], "image.png"));
+    dispatchEvent(new ClipboardEvent("paste", {clipboardData: transfer}));
 }"""
+
+
+def drop(page, path):
+    session = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ["dragEnter", "dragOver", "drop"]:
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 99, "y": 99, "data": dragged})
 
 
 def choose(page, data):
@@ -59,7 +64,7 @@ def test_signing_in_and_registering_a_folder(committing, live_server, page, hold
     expect(page.locator("#outcomes li").first).to_contain_text("broken.jpg")
     expect(page.locator("#outcomes")).to_contain_text("<b>Studio</b>")
 
-    page.evaluate(HAND_OVER, ["drop", list(photo("coffee"))])
+    drop(page, folder / "day 2")
     expect(page.locator("#tally")).to_have_text("2 added, 1 already there, 1 skipped, 1 failed")
     page.get_by_role("link", name="See your works").click()
     expect(page.locator(".gallery li")).to_have_count(2)
@@ -73,7 +78,7 @@ def test_signing_in_and_registering_a_folder(committing, live_server, page, hold
 
 def test_from_a_pasted_picture_to_a_takedown_notice(visit, page, work):
     visit("/check/")
-    page.evaluate(HAND_OVER, ["paste", list(copy_of())])
+    page.evaluate(PASTE, list(copy_of()))
     expect(page.locator("#picked")).to_be_visible()
     page.get_by_label("The page where you found it").fill("shop.example/item")
     page.keyboard.press("Enter")

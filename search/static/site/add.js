@@ -25,18 +25,23 @@ function add(name, fields, inFolder) {
   advance();
 }
 
-async function addEntry(entry, inFolder) {
+async function addFolder(folder) {
+  for (const { name, file } of await filesIn(folder)) add(name, file && { image: file }, true);
+}
+
+/** All of them first, so that the progress starts with the right total. */
+async function filesIn(entry) {
   const ask = (object, method) => new Promise((...settle) => object[method](...settle));
-  if (inFolder && entry.name.startsWith(".")) return;
+  const name = entry.fullPath.slice(1);
   try {
-    if (entry.isFile) return addFile(await ask(entry, "file"), inFolder);
+    if (entry.isFile) return [{ name, file: await ask(entry, "file") }];
     const reader = entry.createReader();
+    const entries = [];
     // A reader gives a folder's entries a hundred at a time.
-    for (let entries; (entries = await ask(reader, "readEntries")).length; ) {
-      for (const inner of entries) await addEntry(inner, true);
-    }
+    for (let more; (more = await ask(reader, "readEntries")).length; ) entries.push(...more);
+    return (await Promise.all(entries.filter(({ name }) => name[0] !== ".").map(filesIn))).flat();
   } catch {
-    add(entry.fullPath, null, inFolder);
+    return [{ name, file: null }];
   }
 }
 
@@ -92,7 +97,7 @@ function showProgress() {
 onDropOrPaste((transfer) => {
   for (const item of [...transfer.items].filter(({ kind }) => kind === "file")) {
     const entry = item.webkitGetAsEntry();
-    if (entry?.isDirectory) addEntry(entry, false);
+    if (entry?.isDirectory) addFolder(entry);
     else addFile(item.getAsFile(), false);
   }
 });
