@@ -51,7 +51,8 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         """One request where S3Storage makes three, as every copy that is found reads a preview."""
         body = self.bucket.Object(self._normalize_name(name)).get()["Body"]
-        copy = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        folder = str(settings.FILE_UPLOAD_TEMP_DIR)
+        copy = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=folder)  # noqa: SIM115
         for chunk in body.iter_chunks(2**20):
             copy.write(chunk)
         copy.seek(0)

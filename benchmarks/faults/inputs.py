@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -16,7 +16,6 @@ from benchmarks.faults.service import Options, picture, require, serving, tally
 
 HUGE_BYTES = 250 * 10**6
 SLOWEST_SEARCH_SECONDS = 5
-ENDPOINTS = ("search/", "works/", "checks/")
 _TESTS = "tests.descriptors.imaging"  # Loaded by name, as the tests have no type annotations.
 
 
@@ -78,19 +77,23 @@ def _oversized() -> Iterator[tuple[str, bytes]]:
 
 
 def mutations(folder: Path, options: Options) -> str:
-    files = enumerate(
-        resolve_name(f"{_TESTS}.mutations:mutations")(options.mutations, options.seed)
-    )
+    """A tenth are registered and deleted, the next tenth are checked, and the rest searched for."""
+    files = resolve_name(f"{_TESTS}.mutations:mutations")(options.mutations, options.seed)
+    tenth = options.mutations // 10
+    paths = chain(repeat("works/", tenth), repeat("checks/", tenth), repeat("search/"))
+    requests = zip(paths, files, strict=False)
     with serving(folder, options) as service, ThreadPoolExecutor(options.processes) as threads:
+        service.register(resolve_name(f"{_TESTS}.mutations:originals")()["alpha.png"])
 
-        def send(numbered: tuple[int, tuple[str, bytes]]) -> tuple[str, int]:
-            number, (name, data) = numbered
-            # By division, since the kinds of file also take turns.
-            path = ENDPOINTS[number // 100 % len(ENDPOINTS)]
-            return f"{name} to {path}", service.send(path, data).status_code
+        def send(request: tuple[str, tuple[str, bytes]]) -> tuple[str, int]:
+            path, (name, data) = request
+            reply = service.send(path, data)
+            if path == "works/" and reply.ok:  # or every later file would match all of them
+                service.call("DELETE", f"works/{reply.json()['id']}/").raise_for_status()
+            return f"{name} to {path}", reply.status_code
 
         statuses: dict[str, int] = {}
-        while batch := list(islice(files, 100)):
+        while batch := list(islice(requests, 100)):
             statuses.update(threads.map(send, batch))
         failed = {name: status for name, status in statuses.items() if status >= 500}
         require(not failed, f"server errors: {failed}")

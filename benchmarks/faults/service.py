@@ -42,7 +42,7 @@ def picture(number: int, size: tuple[int, int] = (240, 180)) -> bytes:
     """A JPEG with detail at several scales, unlike that of any other number."""
     rng = np.random.default_rng(number)
     layers = (Image.fromarray(rng.integers(0, 256, (n, n, 3), np.uint8)) for n in (6, 14, 32))
-    mixed = np.mean([layer.resize((240, 180), Image.Resampling.BICUBIC) for layer in layers], 0)
+    mixed = np.mean([np.asarray(layer.resize((240, 180))) for layer in layers], axis=0)
     pixels = np.clip(2 * mixed - 128, 0, 255).astype(np.uint8)
     file = io.BytesIO()
     Image.fromarray(pixels).resize(size).save(file, "JPEG", quality=90)
@@ -99,7 +99,7 @@ class Service:
         return len(faults)
 
     def pool_processes(self) -> list[int]:
-        children = []
+        children: list[int] = []
         for listing in Path(f"/proc/{self.server.process.pid}/task").glob("*/children"):
             with suppress(OSError):  # threads come and go
                 children += map(int, listing.read_text().split())

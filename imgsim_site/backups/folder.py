@@ -25,7 +25,7 @@ class Manifest:
     migrations: list[list[str]]  # app and name
     tables: dict[str, list[str]]  # their columns
     sequences: dict[str, int]
-    indexes: dict[str, str]  # their definitions, since some are made at run time
+    indexes: dict[str, list[str]]  # table and definition, since some are made at run time
     format: int = FORMAT
 
 

@@ -1,5 +1,6 @@
 """Restoring into an empty installation. A run that was cut short can simply be repeated."""
 
+import logging
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,8 @@ from imgsim_site.backups.folder import FILES, SECRET, Manifest, newer_than_this,
 from search.models import User
 from search.storage import pictures
 
+logger = logging.getLogger(__name__)
+
 WRITERS = 8  # Each file waits for the disk or the network.
 
 
@@ -30,9 +33,7 @@ def restore(folder: Path) -> Manifest:
         (settings.IMGSIM_HOME / SECRET).touch(mode=0o600)
         (settings.IMGSIM_HOME / SECRET).write_bytes((folder / SECRET).read_bytes())
         _require_no_accounts()  # Copying may have taken hours, with a server elsewhere running.
-        with tables.refilling(manifest.indexes, manifest.sequences):
-            for table, columns in manifest.tables.items():
-                tables.load(table, columns, folder / table_file(table))
+        _load(folder, manifest)
     database.migrate()
     return manifest
 
@@ -58,9 +59,24 @@ def _migrate_to(manifest: Manifest) -> None:
             "This database was set up by a newer imgsim than the backup. "
             "Restore into a home or database that no command has used."
         )
+    present = set(tables.columns())
+    if strangers := present - set(manifest.tables if executor.loader.applied_migrations else ()):
+        raise CommandError(
+            f"This database holds other tables, such as {min(strangers)}. Restore into a new one."
+        )
     everything = executor.migration_plan(graph.leaf_nodes())
     plan = [step for step in everything if (step[0].app_label, step[0].name) in wanted]
     executor.migrate([], plan)
+
+
+def _load(folder: Path, manifest: Manifest) -> None:
+    ours = tables.columns()
+    with tables.refilling(manifest.indexes, manifest.sequences):
+        for table, columns in manifest.tables.items():
+            if table in ours:
+                tables.load(table, columns, folder / table_file(table))
+            else:
+                logger.warning("The table %s is not imgsim's, and is not restored.", table)
 
 
 def _store(folder: Path, name: str) -> None:

@@ -28,7 +28,7 @@ _COLUMNS = """
     GROUP BY name ORDER BY name
 """
 _INDEXES = """
-    SELECT relname, pg_get_indexdef(indexrelid, 0, true) FROM ours, pg_index, pg_class
+    SELECT relname, ARRAY[name, pg_get_indexdef(indexrelid, 0, true)] FROM ours, pg_index, pg_class
     WHERE indrelid = ours.oid AND pg_class.oid = indexrelid AND ours.relkind = 'r' AND indisvalid
         AND indexrelid NOT IN (SELECT conindid FROM pg_constraint)
 """
@@ -41,13 +41,15 @@ _SEQUENCES = """
     WHERE schemaname = current_schema() AND last_value IS NOT NULL
         AND sequencename <> 'django_migrations_id_seq'
 """
+_SET_SEQUENCE = "SELECT setval(to_regclass(quote_ident(%s)), %s)"
 
 
 def columns() -> dict[str, list[str]]:
     return dict(_describe(_COLUMNS))
 
 
-def indexes() -> dict[str, str]:
+def indexes() -> dict[str, list[str]]:
+    """The table and the definition of each."""
     return dict(_describe(_INDEXES))
 
 
@@ -75,7 +77,7 @@ def dump(table: str, names: list[str], file: BinaryIO) -> None:
 
 
 @contextmanager
-def refilling(wanted_indexes: dict[str, str], last_values: dict[str, int]) -> Iterator[None]:
+def refilling(wanted_indexes: dict[str, list[str]], last_values: dict[str, int]) -> Iterator[None]:
     """One transaction that empties all tables, for `load` to fill in any order."""
     with transaction.atomic():
         _execute("SET LOCAL statement_timeout = 0")
@@ -90,13 +92,14 @@ def refilling(wanted_indexes: dict[str, str], last_values: dict[str, int]) -> It
         yield
         for table in tables:
             _execute("ALTER TABLE {} ENABLE TRIGGER USER", Identifier(table))
-        for definition in (wanted_indexes | present).values():
-            _execute("{}", SQL(definition))
+        for table, definition in (wanted_indexes | present).values():
+            if table in tables:
+                _execute("{}", SQL(definition))
         for table, key, definition in keys:
             parts = Identifier(table), Identifier(key), SQL(definition)
             _execute("ALTER TABLE {} ADD CONSTRAINT {} {}", *parts)
         with connection.cursor() as cursor:
-            cursor.executemany("SELECT setval(quote_ident(%s), %s)", list(last_values.items()))
+            cursor.executemany(_SET_SEQUENCE, list(last_values.items()))
     _execute("VACUUM ANALYZE {}", _listed(tables))  # Index-only scans need vacuumed pages.
 
 
@@ -118,7 +121,7 @@ def _listed(names: list[str]) -> Composable:
 def _describe(query: str) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(f"WITH ours AS ({_OURS}) {query}")
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def _execute(template: str, *parts: Composable) -> None:

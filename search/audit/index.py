@@ -49,8 +49,8 @@ def _stale_features() -> Iterator[Fault]:
 def _posting_faults() -> Iterator[Fault]:
     mismatched = sql.execute(_MISMATCHED, [])
     if strays := [key for key, is_stray, _ in mismatched if is_stray]:
-        repair = partial(sql.execute, _DELETE_STRAYS, [strays])
-        yield Fault("orphaned postings", f"those of {len(strays):,} former works", repair)
+        delete = partial(sql.execute, _DELETE_STRAYS, [strays])
+        yield Fault("orphaned postings", f"those of {len(strays):,} former works", delete)
     wrong = {key: has_some for key, is_stray, has_some in mismatched if not is_stray}
     for work in Work.objects.filter(pk__in=wrong).only("public_id", "sha256"):
         repair = partial(_post_again, work, has_some=wrong[work.pk])

@@ -62,6 +62,8 @@ def _damage(sha256: str, needs_previews: bool) -> str | None:
                 digest.update(chunk)
     except FileNotFoundError:
         return "missing original"
+    except OSError:
+        return "unreadable original"
     if digest.hexdigest() != sha256:
         return "altered original"
     try:

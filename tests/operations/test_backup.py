@@ -160,13 +160,27 @@ def test_an_unusable_backup_is_refused(backup, spoil, message):
         call_command("restore", backup)
 
 
-def test_a_backup_of_an_older_schema_is_migrated(imgsim, folder):
+def test_another_programs_table_is_left_alone(backup):
+    sql("CREATE TABLE ledger AS SELECT 1 AS amount")
+    try:
+        with pytest.raises(CommandError, match="other tables, such as ledger"):
+            call_command("restore", backup)
+        assert sql("SELECT amount FROM ledger") == [(1,)]
+    finally:
+        sql("DROP TABLE ledger")
+
+
+def test_a_backup_of_an_older_schema_is_migrated_without_stray_tables(imgsim, folder):
     imgsim.run("token", "ada")
+    stranger = "CREATE TABLE ledger (id serial); CREATE INDEX ON ledger (id)"
+    script = f"from django.db import connection; connection.cursor().execute({stranger!r})"
+    assert imgsim.run("shell", "--command", script).returncode == 0
     assert imgsim.run("migrate", "search", "0002").returncode == 0
     assert imgsim.run("backup", str(folder / "backup")).returncode == 0
     assert "[ ]" in imgsim.run("showmigrations").stdout
     with Installation(folder / "newer") as newer:
         restored = newer.run("restore", str(folder / "backup"))
         assert restored.returncode == 0, restored.stderr
+        assert "ledger is not imgsim's" in restored.stderr
         assert "[ ]" not in newer.run("showmigrations").stdout
         assert "Created" not in newer.run("token", "ada").stderr
