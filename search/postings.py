@@ -16,7 +16,10 @@ _INSERT = """
 """
 _DELETE = "DELETE FROM search_posting WHERE word = ANY(%b) AND owner_id = %s AND work_id = %s"
 
-# OFFSET 0 holds the plan to one index descent for each word, whatever the statistics say.
+# A word that more works have than this is all but useless, and would set the cost of a lookup.
+MOST_FOR_A_WORD = 600
+
+# The LIMIT also holds the plan to one index descent for each word, whatever the statistics say.
 _LOOK_UP = """
     SELECT string_agg(
         int8send(probe.row << 32 | work_id) || int8send(placement::bigint << 32 | distance), ''
@@ -25,7 +28,7 @@ _LOOK_UP = """
         SELECT unnest(%b) AS word, unnest(%b) AS signature, generate_series(0, %s::bigint) AS row
     ) AS probe, LATERAL (
         SELECT work_id, placement, (signature::bit(64) <~> probe.signature::bit(64))::int AS distance
-        FROM search_posting WHERE word = probe.word {scope} OFFSET 0
+        FROM search_posting WHERE word = probe.word {scope} LIMIT %s
     ) AS posting
     WHERE distance <= %s
 """
@@ -45,5 +48,7 @@ def delete(work: Work) -> None:
 def look_up(words: Array, signatures: Array, owner_id: int | None) -> Hits:
     """Among one owner's works, or everyone's for None."""
     statement, scope = (_LOOK_UP_ALL, []) if owner_id is None else (_LOOK_UP_OWNED, [owner_id])
-    [(packed,)] = sql.execute(statement, [words, signatures, len(words) - 1, *scope, MAX_HAMMING])
+    [(packed,)] = sql.execute(
+        statement, [words, signatures, len(words) - 1, *scope, MOST_FOR_A_WORD, MAX_HAMMING]
+    )
     return Hits(*np.frombuffer(packed or b"", ">i4").reshape(-1, 4).T.astype(np.int32))
