@@ -53,7 +53,7 @@ class SelectedList(ChangeList):
 
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
         rows = super().get_queryset(request, exclude_parameters)
-        self.selection = cast(PanelAdmin, self.model_admin).select(request.GET, rows)
+        self.selection = cast(PanelAdmin, self.model_admin).select(request, request.GET, rows)
         return rows.none() if self.selection.errors else cast(QuerySet[Any], self.selection.qs)
 
 
@@ -75,11 +75,12 @@ class PanelAdmin(admin.ModelAdmin[Any]):
     show_full_result_count = False
     empty_value_display = "–"
 
-    def select(self, query: QueryDict, rows: QuerySet[Any]) -> Selection:
+    def select(self, request: HttpRequest, query: QueryDict, rows: QuerySet[Any]) -> Selection:
         filters = query.copy()
         for name, value in self.default_filters.items():
             filters.setdefault(name, value)
-        selection = self.selection(filters, rows)
+        selection = self.selection(filters, rows, request=request)
+        selection.form.order_fields([n for n in selection.filters if n not in ("since", "until")])
         selection.form.fields["q"].widget.attrs["placeholder"] = self.search_hint
         return selection
 

@@ -61,7 +61,8 @@ class MatchAdmin(ReviewAdmin, PictureAdmin):
         except Refusal as refusal:
             messages.error(request, refusal.message)
             return
-        for match in matches.filter(pk__in=request.POST.getlist("_selected_action")):
+        ticked = [int(key) for key in request.POST.getlist("_selected_action") if key.isdecimal()]
+        for match in matches.filter(pk__in=ticked):
             shown = request.POST.get(f"version-{match.pk}", "")
             version = match.version if shown == str(match.version) else -1
             try:

@@ -118,7 +118,9 @@ class ReviewAdmin(PanelAdmin):
 
     def _queue(self, request: HttpRequest) -> QuerySet[Any, int]:
         """The keys of the list that the reviewer came from, the oldest first."""
-        selection = self.select(QueryDict(request.GET.get(FILTERS)), self.model.objects.all())
+        selection = self.select(
+            request, QueryDict(request.GET.get(FILTERS)), self.model.objects.all()
+        )
         keys: QuerySet[Any, int] = selection.qs.order_by("pk").values_list("pk", flat=True)
         return keys
 

@@ -7,7 +7,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 
-from search import sites
+from search import sites, visibility
 from search.errors import Refusal
 from search.models import Match, MatchState, Verdict, Work
 
@@ -54,6 +54,8 @@ class Selection(django_filters.FilterSet):  # type: ignore[misc]
 
 
 class MatchSelection(Selection):
+    """Owners and file names are searched only with a `request`, whose user sees those works."""
+
     searched = ("public_id", "sha256", "site__icontains")
 
     state = django_filters.ChoiceFilter(
@@ -62,15 +64,22 @@ class MatchSelection(Selection):
     verdict = django_filters.ChoiceFilter(
         label="Verdict", choices=Verdict.choices, empty_label="Any"
     )
-    owner = django_filters.CharFilter("work__owner__username", "iexact", label="Owner")
+    owner = django_filters.CharFilter(label="Owner", method="owned_by")
     site = SiteFilter(label="Site")
     work = django_filters.CharFilter("work__public_id", label="Work", widget=forms.HiddenInput)
     check = django_filters.CharFilter("checks__public_id", label="Check", widget=forms.HiddenInput)
 
     def containing(self, text: str) -> Q:
-        named = Q(title__icontains=text) | Q(creator__icontains=text)
-        untitled = Q(title="", file_name__icontains=text)
-        return super().containing(text) | Q(work__in=Work.objects.filter(named | untitled))
+        named = Work.objects.filter(Q(title__icontains=text) | Q(creator__icontains=text))
+        untitled = self._seen_works().filter(title="", file_name__icontains=text)
+        return super().containing(text) | Q(work__in=named | untitled)
+
+    def owned_by(self, rows: QuerySet[Match], _: str, name: str) -> QuerySet[Match]:
+        return rows.filter(work__in=self._seen_works().filter(owner__username__iexact=name))
+
+    def _seen_works(self) -> QuerySet[Work]:
+        """Otherwise a filter would let an integration guess at a work's owner and file name."""
+        return visibility.works_for(self.request.user) if self.request else Work.objects.none()
 
 
 def selected_matches(selection: MatchSelection) -> QuerySet[Match]:

@@ -71,7 +71,8 @@ def notice(request: HttpRequest, user: User, public_id: str) -> HttpResponse:
 
 @report
 def spreadsheet(request: HttpRequest, user: User) -> StreamingHttpResponse:
-    matches = selected_matches(MatchSelection(request.GET, visibility.matches_for(user)))
+    seen = visibility.matches_for(user)
+    matches = selected_matches(MatchSelection(request.GET, seen, request=request))
     return StreamingHttpResponse(
         matches_csv(matches, user),
         content_type="text/csv; charset=utf-8",

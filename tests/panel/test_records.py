@@ -109,3 +109,12 @@ def test_deleting_first_says_how_many_matches_go(
     assert not type(row).objects.filter(pk=row.pk).exists()
     assert Match.objects.count() == 2 - lost
     assert client.get(page_of(Decision.objects.get())).status_code == 200
+
+
+def test_an_administrator_edits_a_work_and_renews_a_licence(match, administrator):
+    client, owner = signed_in(administrator), match.work.owner
+    client.post(page_of(match.work), {"title": "Renamed", "keywords": "space,suit"})
+    assert Work.objects.values_list("title", "keywords").get() == ("Renamed", ["space", "suit"])
+    licence = Licence.objects.create(owner=owner, domain=match.site, ends_on="2020-01-01")
+    client.post(page_of(licence), {"ends_on": ""})
+    assert states(match) == ["licensed"]

@@ -147,3 +147,10 @@ def test_a_lost_file_is_named(match, reviewer):
     reply = signed_in(reviewer).get(url("evidence", match))
     assert reply.status_code == 503
     assert "file is missing" in reply.text
+
+
+@pytest.mark.parametrize("query", [{"owner": "holder"}, {"q": "photo.jpg"}])
+def test_a_filter_tells_an_integration_nothing_more_of_a_work(match, platform, reviewer, query):
+    Work.objects.update(title="")
+    assert len(csv_rows(reviewer, **query)) == 1
+    assert csv_rows(platform, **query) == []

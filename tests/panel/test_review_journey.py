@@ -3,6 +3,7 @@
 from urllib.parse import urljoin
 
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from search.models import Decision
@@ -87,3 +88,12 @@ def test_a_run_of_matches_is_decided_at_once(live_server, page, match, reviewer)
     page.get_by_role("button", name="Dismiss").click()
     expect(page.get_by_text("Dismissed: 3 matches.")).to_be_visible()
     assert states(match, *others) == ["open", "dismissed", "dismissed", "dismissed"]
+
+
+def test_the_notice_is_saved_as_it_was_edited(live_server, page, match, reviewer):
+    visit(page, reviewer, live_server.url + reverse("match-notice", args=[match.public_id]))
+    expect(page.get_by_role("status")).to_contain_text("5 left to fill in.")
+    page.get_by_label("The notice").fill("Signed, Zoë")
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save as a file").click()
+    assert saving.value.path().read_text("utf-8") == "Signed, Zoë"
