@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urljoin, urlsplit
 
 import requests
@@ -100,14 +100,14 @@ class _Deadline(ExitStack):
                 connection.shutdown(socket.SHUT_RDWR)
 
 
-class _Adapter(IPFilterAdapter):
+class _Adapter(IPFilterAdapter):  # type: ignore[misc]
     """Adds the operator's exceptions to the filter, and puts connections under the deadline."""
 
     def __init__(self, scheme: str, deadline: _Deadline) -> None:
         super().__init__(is_https_proto=scheme == "https")
         self._deadline = deadline
 
-    def build_connection_pool_key_attributes(self, *arguments: Any) -> Any:  # type: ignore[override]
+    def build_connection_pool_key_attributes(self, *arguments: Any) -> Any:
         try:
             return super().build_connection_pool_key_attributes(*arguments)
         except InvalidIPAddress as refusal:
@@ -138,13 +138,14 @@ class _Adapter(IPFilterAdapter):
 @contextmanager
 def _exchange() -> Iterator[Callable[[requests.Request], requests.Response]]:
     def send(request: requests.Request) -> requests.Response:
-        scheme = urlsplit(request.url).scheme
-        if scheme not in {"http", "https"} or len(request.url) > URL_LENGTH:
+        url = str(request.url)
+        scheme = urlsplit(url).scheme
+        if scheme not in {"http", "https"} or len(url) > URL_LENGTH:
             raise requests.exceptions.InvalidURL
         request.headers = {"User-Agent": AGENT, "Accept": "*/*", **request.headers}
         adapter = deadline.enter_context(closing(_Adapter(scheme, deadline)))
         response = adapter.send(request.prepare(), stream=True, timeout=(CONNECT_SECONDS, SECONDS))
-        return deadline.enter_context(response)
+        return deadline.enter_context(cast(requests.Response, response))
 
     with _Deadline() as deadline:
         try:

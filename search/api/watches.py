@@ -21,7 +21,7 @@ class RunSerializer(serializers.Serializer[Watch]):
     checked = serializers.IntegerField(help_text="Pictures that were new or had changed.")
     matched = serializers.IntegerField(help_text="Those of them that show a work.")
     unchanged = serializers.IntegerField()
-    errors = serializers.IntegerField()
+    errors = serializers.IntegerField()  # type: ignore[assignment]  # DRF sets fields apart
 
 
 class WatchSerializer(RecordSerializer):
