@@ -59,7 +59,7 @@ class Sample:
 
 def object_score(inliers: int, colour: float) -> float:
     """From 0 to 1. Colour tells apart the products of one brand, which share most keypoints."""
-    return inliers / (inliers + HALF_SCORE_INLIERS) * colour
+    return inliers * colour / (inliers * colour + HALF_SCORE_INLIERS)
 
 
 def _hues(pixels: Array) -> Array:

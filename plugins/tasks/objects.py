@@ -24,7 +24,7 @@ from plugins.tasks.querying import Ranking, Request, Store, stored_features
 
 MIN_CANDIDATES = 8
 MIN_INLIERS = 6
-MIN_SCORE = 0.15
+MIN_SCORE = 0.2
 HALF_SIZE_RGB = cv2.IMREAD_REDUCED_GRAYSCALE_2 | cv2.IMREAD_COLOR_RGB  # the first is only a scale
 
 
