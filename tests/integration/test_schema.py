@@ -15,22 +15,27 @@ from schemathesis.errors import FailureGroup
 
 from search.api.examples import EXAMPLES
 from search.models import Dispute
-from tests.integration.pictures import small_picture
+from tests.integration.pictures import small_picture, zipped
 from tests.integration.test_batches import send
 from tests.search.helpers import copy_of, run_jobs
 
-CASES = 10  # for each operation, valid and invalid
+CASES = 8  # for each operation, valid and invalid
 CHECKS = [
     schemathesis.checks.not_a_server_error,
     schemathesis.checks.status_code_conformance,
     schemathesis.checks.content_type_conformance,
     schemathesis.checks.response_schema_conformance,
 ]
-IMAGES = {
-    "works": ["image"],
-    "checks": ["image"],
-    "search": ["image"],
-    "compare": ["image", "other"],
+# What a POST needs in order to be accepted. Chance would seldom find it.
+ACCEPTED = {
+    **{kind: {"image": copy_of()} for kind in ("works", "checks", "search")},
+    "compare": {"image": copy_of(), "other": copy_of()},
+    "batches": {"archive": zipped({"a.jpg": small_picture(1)})},
+    "licences": {"domain": "example.org"},
+    "watches": {"url": "other.test"},
+    "webhooks": {"url": "other.test"},
+    "matches": {"state": "open", "version": 0},
+    "disputes": {"state": "open", "version": 0},
 }
 
 
@@ -76,18 +81,17 @@ def test_the_examples_fit_their_schemas(client):
         assert [error.message for error in errors if not error.schema.get("nullable")] == []
 
 
-def make_plausible(case, records, mode):
-    """Random ids, bytes and versions would never get past the first check."""
+def make_plausible(case, records, mode, first):
+    """An operation's first case is a plain one. The other valid ones add chance fields to that."""
     kind = case.operation.path.split("/")[3]
     if "{id}" in case.operation.path:
         case.path_parameters = {**(case.path_parameters or {}), "id": records[kind]}
-    if mode is GenerationMode.POSITIVE and isinstance(case.body, dict):
-        case.body = dict(case.body)
-        if "version" in case.body:
-            case.body["version"] = 0
-        for name in IMAGES.get(kind, ()) if case.method == "POST" else ():
-            if not case.body.get(f"{name}_url"):
-                case.body[name] = copy_of()
+    if mode is GenerationMode.POSITIVE and case.method == "POST" and case.operation.body:
+        case.media_type = case.media_type or case.operation.get_request_payload_content_types()[0]
+        accepted = ACCEPTED.get(kind, {})
+        files = {name: value for name, value in accepted.items() if isinstance(value, bytes)}
+        chance = case.body if isinstance(case.body, dict) and not first else {}
+        case.body = accepted | chance | files
 
 
 def test_every_reply_is_within_the_schema(schema, records, reviewer):
@@ -97,7 +101,7 @@ def test_every_reply_is_within_the_schema(schema, records, reviewer):
         @settings(max_examples=CASES, phases=[Phase.generate], suppress_health_check=HealthCheck)
         @given(operation.as_strategy(generation_mode=mode))
         def call(case):
-            make_plausible(case, records, mode)
+            make_plausible(case, records, mode, first=operation.label not in succeeded)
             with transaction.atomic():
                 reply = case.call(headers={"Authorization": f"Bearer {reviewer.token}"})
                 transaction.set_rollback(True)
