@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, PngImagePlugin
 from PIL.ImageFile import ImageFile
 
 from descriptors.imaging import formats, limits
+from descriptors.imaging.claims import claimed_sizes
 from descriptors.imaging.errors import UnusableImage
 from descriptors.imaging.frames import list_frames
 
@@ -58,6 +59,8 @@ def opened(source: bytes | Path) -> Iterator[OpenFile]:
             stream = cast(IO[bytes], meter)
             kind = formats.identify(stream)
             name = kind.name
+            for size in claimed_sizes(kind, stream):
+                limits.check_size(size)
             image = kind.open(stream)
             limits.check_size(image.size)
             meter.reads += length // 100 + 100 * limits.MAX_FRAMES  # GIF has 255-byte blocks

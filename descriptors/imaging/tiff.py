@@ -34,12 +34,21 @@ def directory_at(stream: IO[bytes], offset: int | None = None) -> Directory:
 
 def holds_sensor_data(stream: IO[bytes]) -> bool:
     """Whether this is DNG, NEF, ARW or the like, whose first page is a mere thumbnail."""
+    return Tag.DNGVersion in directory_at(stream) or bool(_sensor_directories(stream))
+
+
+def sensor_sizes(stream: IO[bytes]) -> list[tuple[int, int]]:
+    return [_size(found) for found in _sensor_directories(stream) if Tag.ImageWidth in found]
+
+
+def _sensor_directories(stream: IO[bytes]) -> list[Directory]:
     first = directory_at(stream)
     children = [directory_at(stream, offset) for offset in _values(first, Tag.SubIFDs)[:8]]
-    return Tag.DNGVersion in first or any(
-        directory.get(Tag.PhotometricInterpretation) in _SENSOR_DATA
+    return [
+        directory
         for directory in (first, *children)
-    )
+        if directory.get(Tag.PhotometricInterpretation) in _SENSOR_DATA
+    ]
 
 
 def page_sizes(stream: IO[bytes]) -> dict[int, tuple[int, int]]:
