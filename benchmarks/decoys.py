@@ -63,7 +63,21 @@ def heavy_watermark(photo: Array, seed: int, scenery: Array) -> Array:
     return watermark(watermark(photo, seed, scenery), seed + 1, scenery)
 
 
-DECOYS = [watermark, heavy_watermark, logo, caption, quote, frame, page_layout, backdrop]
+def split_meme(photo: Array, seed: int, scenery: Array) -> Array:
+    return np.hstack([tools.filling(part, 300, 450) for part in (scenery, photo)])
+
+
+DECOYS = [
+    split_meme,
+    watermark,
+    heavy_watermark,
+    logo,
+    caption,
+    quote,
+    frame,
+    page_layout,
+    backdrop,
+]
 
 
 def second_exposure(photo: Array, rng: Generator) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """Finding copies among the registered works, and comparing two files."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from django.dispatch import Signal
@@ -8,8 +9,11 @@ from django.dispatch import Signal
 from descriptors.arrays import Array
 from descriptors.copies.evidence import Evidence
 from descriptors.copies.records import Hits, StoredWork
+from plugins import registry
 from plugins.tasks.copies import compare_files, search_library
-from search import pool, postings, sql
+from plugins.tasks.preparing import COPY_DESCRIPTOR
+from search import pool, postings, sql, versions
+from search.errors import Unavailable
 from search.models import Work
 
 searched = Signal()  # with `seconds`, the time of each stage
@@ -66,7 +70,16 @@ class DatabaseLibrary:
             return None
 
 
+@cache  # only success is kept, and only a restart brings a new version
+def require_current_index() -> None:
+    """Words of another vocabulary would match nothing, and that must not pass for "no copy"."""
+    served = versions.served().get(COPY_DESCRIPTOR)
+    if served != registry.descriptor(COPY_DESCRIPTOR).version:
+        raise Unavailable("reindex_needed", "The index is out of date. Run `imgsim reindex`.")
+
+
 def find_copies(source: bytes | Path, *, owner_id: int | None, limit: int = 20) -> Findings:
+    require_current_index()
     library = DatabaseLibrary(owner_id)
     too_little_detail, found, seconds = pool.run(search_library, source, limit, helper=library)
     searched.send(DatabaseLibrary, seconds=seconds)

@@ -84,7 +84,13 @@ def photo_grid(photo: Array, rng: Generator, other: Array) -> Array:
     return np.vstack([np.hstack(tiles[row : row + 3]) for row in (0, 3, 6)])
 
 
+def crop_in_advert(photo: Array, rng: Generator, other: Array) -> Array:
+    piece = tools.with_long_side(tools.part(photo, rng, rng.uniform(0.2, 0.5)), 420)
+    page = _page(rng, 900, 700) if rng.random() < 0.5 else tools.filling(other, 900, 700).copy()
+    return tools.paste_anywhere(page, piece, rng)
+
+
 EDITS = [
     half_crop, tenth_crop, banner_crop, icon, round_avatar, squeeze, upside_down_mirror, tilt,
-    skew, story, phone_screenshot, long_page, photo_grid,
+    skew, story, phone_screenshot, long_page, photo_grid, crop_in_advert,
 ]  # fmt: skip

@@ -15,27 +15,40 @@ from descriptors.picture import Picture
 
 # Each verdict has a band of scores to itself, so that every copy ranks above all the rest.
 SCORE_FLOORS, SCORE_BAND = {"copy": 0.7, "uncertain": 0.4, "same_scene": 0.1}, 0.299
-MIN_CELLS = 6
+MIN_AREA, MIN_CELLS = 100, 6
+MAY_BE_PASTED = Finding.IN_PLACE, Finding.FAINT, Finding.SHARED_OVERLAY
 
 
 def examine(work: Picture, query: Picture, placement: Placement) -> Evidence:
-    region = geometry.overlap(placement.transform, work.size, query.size)
-    if geometry.area(region) < 100:
+    measured = _measure(work, query, placement, None)
+    if measured is None:
         return NOTHING
-    overlay = Overlay(work, query, placement.transform, region, placement.negative)
-    overlay.refine()
-    region = geometry.overlap(overlay.transform, work.size, query.size)
-    if geometry.area(region) < 100 or overlay.inside.sum() < MIN_CELLS:
-        return NOTHING
-    measured = Measurements(overlay, placement, region)
-    finding = judge(measured)
+    finding, overlay = judge(measured), measured.overlay
+    if finding in MAY_BE_PASTED and (part := measured.pasted_part()) is not None:
+        closer = _measure(work, query, placement._replace(transform=overlay.transform), part)
+        if closer and closer.agreement.between_edges > 0.55 and judge(closer) is Finding.IN_PLACE:
+            return _evidence(Finding.IN_PLACE, closer)
     evidence = _evidence(finding, measured)
     if evidence.verdict != "copy" and measured.may_be_bent:
         bend = overlay.unbend()
-        measured = Measurements(overlay, placement, region)
+        measured = Measurements(overlay, placement, measured.work_region)
         if warped := judge_unbent(measured, describe_bend(bend, measured.agreement.same)):
             return _evidence(warped, measured)
     return evidence
+
+
+def _measure(
+    work: Picture, query: Picture, placement: Placement, part: Array | None
+) -> Measurements | None:
+    region = geometry.overlap(placement.transform, work.size, query.size, part)
+    if geometry.area(region) < MIN_AREA:
+        return None
+    overlay = Overlay(work, query, placement.transform, region, placement.negative)
+    overlay.refine()
+    region = geometry.overlap(overlay.transform, work.size, query.size, part)
+    if geometry.area(region) < MIN_AREA or overlay.inside.sum() < MIN_CELLS:
+        return None
+    return Measurements(overlay, placement, region)
 
 
 def _evidence(finding: Finding, m: Measurements) -> Evidence:

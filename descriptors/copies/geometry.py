@@ -50,14 +50,14 @@ def share(polygon: Array, size: Size) -> float:
     return min(1.0, area(polygon) / (size[0] * size[1]))
 
 
-def overlap(transform: Array, work: Size, query: Size) -> Array:
-    """The convex part of the work that lands within the query, in the work's pixels.
+def overlap(transform: Array, work: Size, query: Size, part: Array | None = None) -> Array:
+    """The convex piece of the work, or of a `part` of it, that lands within the query, in the work's pixels.
 
     It is empty if the transform is one that no edit or camera gives. The transform's last row
     must be positive for the points that were matched.
     """
     x, y, depth = transform
-    polygon = [np.array([*corner, 1]) for corner in corners(work)]
+    polygon = [np.array([*corner, 1]) for corner in (corners(work) if part is None else part)]
     # Clipping before the division keeps points beyond the horizon out.
     for side in (x, y, query[0] * depth - x, query[1] * depth - y):
         polygon = _clipped(polygon, side)

@@ -4,10 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from descriptors.arrays import Array
+from descriptors.arrays import Array, Box
 from descriptors.copies import content, geometry, grain, motion
 from descriptors.copies.agreement import Agreement
 from descriptors.copies.alignment import Placement
+from descriptors.copies.cells import CELL
 from descriptors.copies.outline import Outline, inspect_outline
 from descriptors.copies.overlay import Overlay
 
@@ -29,6 +30,13 @@ class Measurements:
     def distortion(self) -> float:
         return motion.distortion(self.overlay)
 
+    @property
+    def as_edited(self) -> bool:
+        """The transform is an editor's, as nearly as this much agreeing detail can tell."""
+        size = max(0.6, (self.overlay.inside.sum() / 390) ** 0.5)
+        tolerance = (2 - 1.5 * self.agreement.exact) * size
+        return self.distortion < tolerance or (self.distortion < 2 * tolerance and self.framed)
+
     @cached_property
     def outline(self) -> Outline:
         overlay = self.overlay
@@ -40,7 +48,7 @@ class Measurements:
     @property
     def something_moved(self) -> bool:
         """A part of the scene is intact, but in another place."""
-        if self.agreement.exact < 0.3 or (self.framed and self.distortion > 10):
+        if self.agreement.exact < 0.3 or (self.outline.seam > 0.6 and self.distortion > 10):
             return False  # too degraded to tell, or a print, which need not be flat
         cells, inside, lost = self.overlay.cells(1), self.overlay.inside, self.agreement.lost
         if lost.sum() >= 3 and motion.moved_keypoints(self.overlay, self.placement, lost) >= 6:
@@ -52,7 +60,7 @@ class Measurements:
     @property
     def own_grain(self) -> bool:
         overlay, centre = self.overlay, self.work_region.mean(axis=0)
-        return grain.has_own_grain(
+        return self.agreement.overall > 0.7 and grain.has_own_grain(
             overlay.work_picture, overlay.query_picture, overlay.transform, centre
         )
 
@@ -65,10 +73,33 @@ class Measurements:
 
     @property
     def framed(self) -> bool:
-        """The work's edge shows nearly all round, so the query holds a picture of a picture."""
-        return self.outline.framed >= 0.75
+        """The work's edge shows nearly all round."""
+        return self.outline.ends + self.outline.seam >= 0.75
 
     @property
     def may_be_bent(self) -> bool:
         same_view = self.framed or min(self.work_overlap, self.query_overlap) > 0.8
-        return same_view and self.parallax > 0.15 and self.agreement.overall > 0.3
+        return same_view and self.parallax > 0.12 and self.agreement.support > 80
+
+    @cached_property
+    def _agreeing_box(self) -> Box | None:
+        return content.agreeing_box(self.agreement.same, self.agreement.lost)
+
+    @cached_property
+    def shared_panel(self) -> bool:
+        """The work is itself made of panels, and only some of them are in the query."""
+        box = self._agreeing_box
+        return box is not None and content.has_seam(self.overlay.work[0].image, box, CELL)
+
+    def pasted_part(self) -> Array | None:
+        """The corners of the part of the work that is there, if other things take the rest's place.
+
+        A small or outlying part does not count, as it may be a logo.
+        """
+        if self._agreeing_box is None or self.shared_panel or self.agreement.exact < 0.1:
+            return None
+        left, top, right, bottom = np.multiply(self._agreeing_box, CELL)
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        part = geometry.mapped(self.overlay.to_work, corners)
+        low, high = part[[0, 2]] / self.overlay.work_picture.size
+        return part if np.prod(high - low) >= 0.13 and max(low) < 0.6 and min(high) > 0.4 else None

@@ -24,7 +24,8 @@ _OUTWARDS = STEPS[:, None, None, None] * np.array([(0, -1), (1, 0), (0, 1), (-1,
 class Outline(NamedTuple):
     """Shares of the work's perimeter."""
 
-    framed: float  # the query ends there too, or has a seam
+    ends: float  # the query ends there too
+    seam: float  # the query has something else beyond it
     continued: float  # the scene goes on beyond it, less the share that has a seam
 
 
@@ -36,7 +37,7 @@ def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: floa
     at = moved[..., :2] / np.maximum(moved[..., 2:], 1e-9) / query.size
     seen = ((at >= 0) & (at <= 1)).all(axis=3).mean(axis=2) > 0.8
     if not seen[0].any():
-        return Outline(0.0, 0.0)
+        return Outline(0.0, 0.0, 0.0)
     deep, inner, outer, far = _sampled(query, at)
     usual, step = _difference(inner, deep), _difference(outer, inner)
     blank = _spread(np.where(seen[3, :, None], far, outer)) < np.maximum(0.3, 0.2 * _spread(deep))
@@ -45,9 +46,10 @@ def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: floa
     same_edge = _likeness(inner, _sampled(work, points[1] / work.size)) > 0.6
     carries_on = _likeness(inner, outer) > np.maximum(0.3, _likeness(inner, deep) - 0.25)
     continued = seen[2] & ~seam & same_edge & carries_on
-    framed = seen[0] & ~seen[2] | seam
     return Outline(
-        float(framed.mean()), float(max(0, continued.mean() - (seam & same_edge).mean()))
+        float((seen[0] & ~seen[2]).mean()),
+        float(seam.mean()),
+        float(max(0, continued.mean() - (seam & same_edge).mean())),
     )
 
 

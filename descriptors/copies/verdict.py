@@ -12,7 +12,10 @@ class Finding(Enum):
     IN_PLACE = "copy", "The work's detail is in this picture, each part in its place."
     WARPED = "copy", "The work's detail is in this picture, under a smooth distortion."
     FAINT = "uncertain", "The pictures line up, but too little of their detail agrees to be sure."
-    OTHER_SUBJECT = "uncertain", "The surroundings are the same, but the subject differs."
+    OTHER_SUBJECT = (
+        "uncertain",
+        "The pictures share some parts, but the work has a subject that this one lacks.",
+    )
     WIDER = (
         "uncertain",
         "The detail agrees, but this picture shows more of the scene than the work.",
@@ -27,50 +30,62 @@ class Finding(Enum):
 
 
 def judge(m: Measurements) -> Finding:
-    if m.agreement.support < 4:
+    a = m.agreement
+    if a.support < 4:
         return Finding.UNRELATED
-    as_edited = m.parallax <= 0.45 if m.framed else m.distortion < 2 and m.parallax <= 0.3
-    if not as_edited:
-        return _judge_viewpoint(m)
-    return _doubt_of_content(m) or _doubt_of_moment(m) or Finding.IN_PLACE
+    edited = m.as_edited and (m.parallax <= 0.3 or (m.parallax <= 0.45 and m.framed))
+    if edited or _is_print(m) or _is_flawless(m):
+        return _doubt_of_content(m) or _doubt_of_moment(m) or Finding.IN_PLACE
+    if m.parallax <= 0.06 and a.overall >= 0.75:
+        return Finding.FLAT
+    related = m.placement.inliers >= 8 and a.overall >= 0.3 and a.between_edges >= 0.2
+    return Finding.PARALLAX if related else Finding.UNRELATED
 
 
 def judge_unbent(m: Measurements, bend: Bend) -> Finding | None:
     """Unbending absorbs parallax too, so the bend must be one that depth does not give."""
-    if bend.along < 0.8 or m.parallax > 0.2 or m.agreement.overall < 0.72:
+    a = m.agreement
+    if m.parallax > 0.2 or a.support < 110:
+        return None
+    if _is_print(m) and m.parallax < 0.03 and bend.roughness < 0.7 and bend.along < 0.8:
+        return _doubt_of_content(m) or Finding.WARPED  # the camera's lens
+    if bend.along < 0.8 or a.overall < 0.72:
         return None
     lens = bend.roughness < 0.3 and bend.two_way > 0.5
     page = bend.roughness < 0.3 and m.framed
-    ripple = m.outline.framed > 0.85 and (bend.two_way > 0.5 or m.agreement.exact > 0.9)
+    ripple = m.outline.ends + m.outline.seam > 0.85 and (
+        bend.two_way > 0.5 or m.agreement.exact > 0.9
+    )
     return Finding.WARPED if (lens or page or ripple) and not m.own_grain else None
 
 
-def _judge_viewpoint(m: Measurements) -> Finding:
-    """The transform is one that moving a camera gives, so only a flawless match is a copy."""
-    agreement = m.agreement
-    if m.parallax <= 0.04 and agreement.exact >= 0.85:
-        return _doubt_of_content(m) or _doubt_of_moment(m) or Finding.IN_PLACE
-    if m.parallax <= 0.06 and agreement.overall >= 0.75:
-        return Finding.FLAT
-    related = (
-        m.placement.inliers >= 8 and agreement.overall >= 0.3 and agreement.between_edges >= 0.2
-    )
-    return Finding.PARALLAX if related else Finding.UNRELATED
+def _is_print(m: Measurements) -> bool:
+    """Seen at an angle, but with the work's own edge around it, so a picture of the picture."""
+    return m.outline.seam >= 0.6 and m.framed and m.parallax <= 0.12
+
+
+def _is_flawless(m: Measurements) -> bool:
+    """So much agrees so exactly that no scene with depth could do it. A small piece of one can."""
+    a = m.agreement
+    return m.parallax <= 0.03 and a.exact >= 0.85 and a.support >= 100 and m.work_overlap >= 0.5
 
 
 def _doubt_of_content(m: Measurements) -> Finding | None:
     """Is what agrees the photograph itself, and not something put on or around it?"""
     a = m.agreement
-    if m.only_lettering or max(m.work_overlap, m.query_overlap) < 0.25:
+    if m.only_lettering or max(m.work_overlap, m.query_overlap) < 0.12:
         return Finding.SHARED_OVERLAY if a.drawn > 0.5 else Finding.FAINT
     if a.overall < 0.6:
         in_part = a.exact >= (0.25 if a.subject >= 0.6 else 0.3)
-        throughout = a.overall >= 0.38 and a.overall + max(a.between_edges, a.layout - 0.3) >= 1.02
+        under_overlays = max(a.between_edges, a.layout - 0.3) if a.between_edges >= 0.15 else 0
+        throughout = a.overall >= 0.38 and a.overall + under_overlays >= 1.02
         if a.drawn > 0.7 or not (in_part or throughout):
             return Finding.FAINT if a.overall >= 0.46 else Finding.SHARED_OVERLAY
     if a.subject < 0.1 or (a.subject < min(0.45, a.exact) and a.own_outline > 0.2):
         return Finding.SHARED_SETTING
     if a.subject < min(0.7, a.exact - 0.1) and a.own_outline > (0.12 if a.subject < 0.22 else 0.35):
+        return Finding.OTHER_SUBJECT
+    if a.overall < 0.75 and m.shared_panel:
         return Finding.OTHER_SUBJECT
     # A small crop has neither an edge nor much detail to vouch for it.
     slight = a.support < 80 and a.overall < 0.75 and not m.framed
@@ -79,7 +94,7 @@ def _doubt_of_content(m: Measurements) -> Finding | None:
 
 def _doubt_of_moment(m: Measurements) -> Finding | None:
     """Could it be a second exposure from nearly the same place?"""
-    if m.outline.continued > 0.1:
+    if m.outline.continued > 0.1 and m.agreement.overall > 0.6:
         return Finding.WIDER
     if m.something_moved:
         return Finding.MOVED
