@@ -30,6 +30,7 @@ from search.uploads import Upload
 logger = logging.getLogger(__name__)
 
 MAX_FAULTS = 3  # for one item, so that a file which kills its process does not stop the rest
+FAULTS_OF_A_FILE = {"process_died", "timed_out"}
 
 
 def work_on(batch: Batch, seconds: float) -> bool:
@@ -67,8 +68,8 @@ class _Runner(ExitStack):
             with transaction.atomic():
                 item.result, item.state = self._carry_out(item), ItemState.DONE
         except Unavailable as error:
-            if error.code == "overloaded":
-                raise
+            if error.code not in FAULTS_OF_A_FILE:
+                raise  # an outage: the job waits and tries again
             _count_fault(item, error.code, error.message)
         except (Refusal, UnusableImage) as error:
             item.fail(error.code, text.storable(error.message, 1000))

@@ -143,3 +143,16 @@ def test_deleting_a_batch_stops_it(committing, holder):
     assert holder.call("delete", f"batches/{batch['id']}/").status_code == 204
     run_jobs()
     assert (archives(), holder.results("works/")) == ([], [])
+
+
+@pytest.mark.parametrize("code", ["storage_unavailable", "reindex_needed", "overloaded"])
+def test_an_outage_fails_no_item(holder, monkeypatch, code):
+    def refuse(*_):
+        raise Unavailable(code, "It will pass.")
+
+    reply = send(holder, {"a.jpg": small_picture(1)})
+    with monkeypatch.context() as outage:
+        outage.setattr(run, "register_by_name", refuse)
+        with pytest.raises(Unavailable):  # so the job is tried again later
+            run.work_on(Batch.objects.get(), 60)
+    assert finish(holder, reply)[0]["done"] == 1
