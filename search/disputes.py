@@ -56,6 +56,18 @@ def _earlier_rivals(work: Work) -> list[copies.Hit]:
         for hit in found.results
         if hit.evidence.verdict == Verdict.COPY and hit.work.standing != Standing.REJECTED
     ]
-    # An owner who had the picture first may register it again after someone else has.
-    first_own = min([work.pk, *(h.work.pk for h in sources if h.work.owner_id == work.owner_id)])
-    return [hit for hit in sources if hit.work.pk < first_own]
+    own = [hit.work for hit in sources if hit.work.owner_id == work.owner_id]
+    return [
+        hit
+        for hit in sources
+        if hit.work.pk < work.pk
+        and hit.work.owner_id != work.owner_id
+        and not _copies_any(hit.work, own)  # whoever had a picture first may register it again
+    ]
+
+
+def _copies_any(work: Work, others: list[Work]) -> bool:
+    if not (earlier := [other for other in others if other.pk < work.pk]):
+        return False
+    examine(work)
+    return work.disputes.filter(earlier_work__in=earlier).exists()

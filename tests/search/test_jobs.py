@@ -69,6 +69,17 @@ def test_a_copy_of_another_owners_work_is_disputed(holder, rival, work):
     assert rival.get(f"works/{newcomer['id']}/").json() == newcomer
 
 
+def test_an_own_photo_beside_anothers_does_not_escape_the_dispute(holder, rival):
+    rival.register(photo("coffee"))
+    holder.register()
+    collage = Image.new("RGB", (1112, 512))
+    for name, left in ("astronaut", 0), ("coffee", 512):
+        collage.paste(Image.open(io.BytesIO(photo(name))), (left, 0))
+    rival.register(encoded(collage, quality=92))
+    run_jobs()
+    assert standings() == ["clear", "clear", "disputed"]
+
+
 def test_a_newcomer_cannot_block_even_before_its_job_has_run(holder, rival, platform, work):
     holder.license(licensee="platform")
     rival.register()
