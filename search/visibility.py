@@ -105,6 +105,6 @@ def may_license(user: User) -> bool:
 def may_decide(user: User, match: Match) -> bool:
     if user.is_reviewer:
         return True
-    overruled = match.reviewed and match.state == MatchState.DISMISSED
+    overruled = match.reviewed and match.state in (MatchState.DISMISSED, MatchState.LICENSED)
     owns = user.role == Role.HOLDER and match.work.owner_id == user.pk
     return owns and not overruled and match.checks.filter(caller=user).exists()

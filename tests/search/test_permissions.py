@@ -161,8 +161,9 @@ def test_callers_who_share_a_match_do_not_learn_of_each_other(holder, platform, 
     match = own["results"][0]["match"]
     assert holder.decide(match, "confirmed").status_code == 201
     assert holder.results("matches/")[0]["check"]["id"] == own["id"]
-    reviewer.decide(match, "dismissed")
-    assert holder.decide(match, "confirmed").status_code == 403
+    for state in "dismissed", "licensed":
+        reviewer.decide(match, state)
+        assert holder.decide(match, "confirmed").status_code == 403
 
 
 def test_tokens_are_hashed_and_revocable(holder):
