@@ -54,7 +54,7 @@ class Selection(django_filters.FilterSet):  # type: ignore[misc]
 
 
 class MatchSelection(Selection):
-    """Owners and file names are searched only with a `request`, whose user sees those works."""
+    """Needs a `request`: owners and file names are searched only in works that its user sees."""
 
     searched = ("public_id", "sha256", "site__icontains")
 
@@ -79,7 +79,7 @@ class MatchSelection(Selection):
 
     def _seen_works(self) -> QuerySet[Work]:
         """Otherwise a filter would let an integration guess at a work's owner and file name."""
-        return visibility.works_for(self.request.user) if self.request else Work.objects.none()
+        return visibility.works_for(self.request.user)
 
 
 def selected_matches(selection: MatchSelection) -> QuerySet[Match]:

@@ -17,7 +17,8 @@ SIGHTINGS_SHOWN = 20
 
 @login_required
 def index(request: SignedInRequest) -> HttpResponse:
-    selection = MatchSelection(request.GET, visibility.matches_with_checks_for(request.user))
+    seen = visibility.matches_with_checks_for(request.user)
+    selection = MatchSelection(request.GET, seen, request=request)
     page = page_of(request, selection.qs if selection.is_valid() else selection.qs.none(), 24)
     context = {"form": selection.form, "page": page, "states": MatchState.choices}
     return render(request, "matches/index.html", context)

@@ -68,6 +68,13 @@ def test_an_owner_learns_of_a_platforms_match_only_once_it_is_confirmed(
     assert Match.objects.get().state == "confirmed"
 
 
+def test_only_its_owner_finds_an_untitled_works_matches_by_file_name(holder, platform):
+    holder.register()
+    for account, count in (holder, 1), (platform, 0):
+        account.check()
+        assert len(signed_in(account).get("/matches/", {"q": "photo.j"}).context["page"]) == count
+
+
 def test_an_integration_sees_neither_the_picture_nor_the_file_name_of_a_work(holder, platform):
     work = holder.register(external_id="private/name")["id"]
     client = signed_in(platform)
