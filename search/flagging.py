@@ -12,8 +12,13 @@ _LOCK_EARLIER = """
     SELECT id FROM search_match WHERE sha256 = %s AND (site = %s OR state = 'confirmed')
     ORDER BY id FOR NO KEY UPDATE
 """
+# Returns whether it is the caller's first. The subquery does not see the new row.
 _ADD_SIGHTING = """
-    INSERT INTO search_sighting (match_id, seen_in_id) VALUES (%s, %s) ON CONFLICT DO NOTHING
+    INSERT INTO search_sighting AS added (match_id, seen_in_id) VALUES (%s, %s)
+    ON CONFLICT DO NOTHING RETURNING NOT EXISTS (
+        SELECT FROM search_sighting JOIN search_check ON search_check.id = seen_in_id
+        WHERE match_id = added.match_id AND caller_id = %s
+    )
 """
 
 
@@ -109,9 +114,11 @@ def _match_for(check: Check, hit: Hit, match: Match | None, licensed: bool) -> M
             state=MatchState.LICENSED if licensed else MatchState.OPEN,
             by_licence=licensed,
         )
-    sql.execute(_ADD_SIGHTING, [match.pk, check.pk])
+    callers_first = (True,) in sql.execute(_ADD_SIGHTING, [match.pk, check.pk, check.caller_id])
     if is_new:
         signals.match_created.send(Match, match=match)
-    elif match.by_licence and not licensed:
+    elif callers_first:
+        signals.match_joined.send(Match, match=match, caller=check.caller)
+    if match.by_licence and not licensed:
         decide.change_state(match, MatchState.OPEN, None, "Seen again with no licence in force.")
     return match

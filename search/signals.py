@@ -3,5 +3,6 @@
 from django.dispatch import Signal
 
 match_created = Signal()  # match
+match_joined = Signal()  # match, caller: whose checks have met an existing match for the first time
 match_decided = Signal()  # match, decision
 batch_finished = Signal()  # batch

@@ -7,16 +7,16 @@ from procrastinate.contrib.django import app
 
 from search import signals, sql
 from search.jobs.base import RETRY
-from search.models import Batch, Decision, Event, Match
+from search.models import Batch, Decision, Event, Match, User
 
 _WANTED = "SELECT 1 FROM search_webhook WHERE active AND %s::varchar = ANY(events) LIMIT 1"
 
 
 @app.task(retry=RETRY, priority=5)
-def announce(event: str, key: int) -> None:
+def announce(event: str, key: int, only_to: int | None = None) -> None:
     from search.webhooks import events
 
-    events.announce(Event(event), key)
+    events.announce(Event(event), key, only_to)
 
 
 @app.task(retry=RETRY, priority=5)
@@ -31,6 +31,12 @@ def _match_created(match: Match, **_: Any) -> None:
     _queue(Event.MATCH_CREATED, match.pk)
 
 
+@receiver(signals.match_joined)
+def _match_joined(match: Match, caller: User, **_: Any) -> None:
+    if not caller.is_reviewer:  # who has seen it all along
+        _queue(Event.MATCH_CREATED, match.pk, caller.pk)
+
+
 @receiver(signals.match_decided)
 def _match_decided(decision: Decision, **_: Any) -> None:
     _queue(Event.MATCH_DECIDED, decision.pk)
@@ -41,6 +47,6 @@ def _batch_finished(batch: Batch, **_: Any) -> None:
     _queue(Event.BATCH_FINISHED, batch.pk)
 
 
-def _queue(event: Event, key: int) -> None:
+def _queue(event: Event, key: int, only_to: int | None = None) -> None:
     if sql.execute(_WANTED, [event.value]):
-        announce.defer(event=event.value, key=key)
+        announce.defer(event=event.value, key=key, only_to=only_to)

@@ -11,9 +11,11 @@ from search.models import Batch, Decision, Event, Match, Role, Webhook
 from search.webhooks.deliveries import queue_message
 
 
-def announce(event: Event, key: int) -> None:
+def announce(event: Event, key: int, only_to: int | None) -> None:
     """`key` is that of the new match, the decision or the batch, which may be gone by now."""
     webhooks = Webhook.objects.filter(active=True, events__contains=[event], owner__is_active=True)
+    if only_to is not None:
+        webhooks = webhooks.filter(owner=only_to)
     if event == Event.BATCH_FINISHED:
         for batch in with_progress(Batch.objects.filter(pk=key)):
             for webhook in webhooks.filter(owner=batch.owner_id):

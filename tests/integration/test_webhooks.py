@@ -54,6 +54,18 @@ def test_only_those_who_see_a_match_hear_of_it(holder, rival, platform, reviewer
     assert heard(site) == {("rival", "batch.finished")}
 
 
+def test_a_match_is_new_to_each_account_that_first_sees_it(holder, platform, reviewer, site, work):
+    platform.check(source_url="shop.example")
+    run_jobs()
+    for account in holder, platform, reviewer:
+        subscribe(account, site)
+    holder.check(source_url="shop.example")
+    assert heard(site) == {("holder", "match.created")}
+    Delivery.objects.all().delete()  # as after 30 days
+    holder.check(source_url="shop.example")
+    assert heard(site) == set()
+
+
 def test_a_failure_is_retried_later_and_later_under_one_id(holder, site):
     webhook = subscribe(holder, site)
     site.routes["/holder"] = 302, {"Location": "/elsewhere"}, b""
