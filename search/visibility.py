@@ -7,7 +7,8 @@ Whoever sees a work or a check sees its picture. Whoever sees a match sees the c
 but the work's only if they see the work.
 """
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.functions import Greatest
 
 from search.errors import Unavailable
 from search.models import (
@@ -59,11 +60,12 @@ def matches_for(user: User) -> QuerySet[Match]:
 
 
 def matches_with_checks_for(user: User) -> QuerySet[Match]:
-    """`matches_for`, ready for `first_check` and with their works, in two queries a page."""
+    """`matches_for`, with `flagged_at`, their works and `first_check`, in two queries a page."""
     sightings = sightings_for(user).select_related("seen_in")
     sightings = sightings.defer("seen_in__words", "seen_in__signatures")
     first = Prefetch("sightings", sightings.order_by("pk")[:1], to_attr="first_sightings")
-    return matches_for(user).select_related("work").prefetch_related(first)
+    matches = matches_for(user).annotate(flagged_at=flagged_at(user))
+    return matches.select_related("work").prefetch_related(first)
 
 
 def first_check(match: Match) -> Check:
@@ -84,9 +86,24 @@ def sightings_for(user: User) -> QuerySet[Sighting]:
     )
 
 
+def flagged_at(user: User) -> F | Greatest:
+    """A match's date for `user`. Its own may be that of someone else's check, and tell of it."""
+    if user.is_reviewer:
+        return F("created_at")
+    return Greatest("created_at", _first_seen(user, OuterRef("pk")))
+
+
 def decisions_for(user: User, match: Match) -> QuerySet[Decision]:
     """Of a match that `user` sees. The names and notes are for reviewers and the work's owner."""
-    return match.decisions.all() if sees_work(user, match.work) else match.decisions.none()
+    if user.is_reviewer:
+        return match.decisions.all()
+    decisions = match.decisions.filter(created_at__gte=_first_seen(user, match))
+    return decisions if sees_work(user, match.work) else decisions.none()
+
+
+def _first_seen(user: User, match: Match | OuterRef) -> Subquery:
+    sightings = sightings_for(user).filter(match=match).order_by("seen_in")
+    return Subquery(sightings.values("seen_in__created_at")[:1])
 
 
 def sees_check(user: User, check: Check) -> bool:

@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import FileResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from search import visibility
 from search.api.base import RENDITION_PATH, Resource, picture_schema
 from search.api.fields import EvidenceSerializer, RecordSerializer, WorkSummarySerializer
-from search.api.filters import DatedFilter
+from search.api.filters import TimeFilter
 from search.decide import decide_match
 from search.models import Decision, Match, MatchState, Verdict
 from search.models.decisions import NOTE_LENGTH
@@ -93,7 +93,9 @@ class NoticeSerializer(serializers.Serializer[Any]):
     )
 
 
-class MatchFilter(DatedFilter):
+class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
+    created_after = TimeFilter("flagged_at", "gte")
+    created_before = TimeFilter("flagged_at", "lt")
     state = django_filters.ChoiceFilter(choices=MatchState.choices)
     verdict = django_filters.ChoiceFilter(choices=Verdict.choices)
     site = django_filters.CharFilter()
@@ -104,7 +106,7 @@ class MatchFilter(DatedFilter):
 class MatchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Match]):
     """The copies that checks have flagged."""
 
-    queryset = Match.objects.none()
+    queryset = Match.objects.none().annotate(flagged_at=F("created_at"))  # for the schema
     serializer_class = MatchSerializer
     filterset_class = MatchFilter
 
@@ -147,7 +149,7 @@ class MatchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Ma
     @action(detail=False)
     def export(self, request: Request) -> StreamingHttpResponse:
         """The whole list as CSV."""
-        matches = self.filter_queryset(visibility.matches_for(self.user))
+        matches = self.filter_queryset(self.get_queryset().prefetch_related(None))
         rows = matches_csv(matches, self.user)
         return StreamingHttpResponse(rows, content_type="text/csv; charset=utf-8")
 

@@ -26,7 +26,9 @@ def evidence_pdf(match: Match, viewer: User) -> bytes:
     """Raises Forbidden unless `viewer` sees the match, and Unavailable if a picture fails."""
     from search.reports.document import Document  # ReportLab and the fonts are slow to load
 
-    if not visibility.matches_for(viewer).filter(pk=match.pk).exists():
+    seen = visibility.matches_for(viewer).filter(pk=match.pk)
+    flagged_at = seen.values_list(visibility.flagged_at(viewer), flat=True).first()
+    if flagged_at is None:
         raise Forbidden("You may not see this match.")
     case = case_of(match, viewer)
     pdf = Document(f"Evidence for match {match.public_id}", f"Made on {_time(timezone.now())}")
@@ -35,8 +37,8 @@ def evidence_pdf(match: Match, viewer: User) -> bytes:
     pdf.paragraph(" ".join(wording.sentences(case.evidence)))
     _add_pictures(pdf, case)
     pdf.facts("The work", _work_facts(case))
-    seen = [("Site", match.site), ("Flagged", _time(match.created_at))]
-    pdf.facts("The picture that was found", [*seen, *_file_facts(case.found)])
+    place = [("Site", match.site), ("Flagged", _time(flagged_at))]
+    pdf.facts("The picture that was found", [*place, *_file_facts(case.found)])
     _add_sightings(pdf, match, viewer)
     if case.shows_work:
         _add_decisions(pdf, match, viewer)

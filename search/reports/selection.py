@@ -5,7 +5,8 @@ from typing import Any
 import django_filters
 from django import forms
 from django.core.exceptions import ValidationError
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.expressions import Combinable
 
 from search import sites, visibility
 from search.errors import Refusal
@@ -46,11 +47,15 @@ class Selection(django_filters.FilterSet):  # type: ignore[misc]
     def search(self, rows: QuerySet[Any], _: str, text: str) -> QuerySet[Any]:
         return rows.filter(self.containing(text))
 
+    def dated_by(self) -> Combinable:
+        return F("created_at")
+
     def within_days(self, rows: QuerySet[Any], name: str, day: Any) -> QuerySet[Any]:
+        dated = rows.alias(time=self.dated_by())
         # A comparison of times can use the index; one of dates cannot.
         if name == "since":
-            return rows.filter(created_at__gte=f"{day} 00:00Z")
-        return rows.filter(created_at__lte=f"{day} 23:59:59.999999Z")
+            return dated.filter(time__gte=f"{day} 00:00Z")
+        return dated.filter(time__lte=f"{day} 23:59:59.999999Z")
 
 
 class MatchSelection(Selection):
@@ -73,6 +78,9 @@ class MatchSelection(Selection):
         named = Work.objects.filter(Q(title__icontains=text) | Q(creator__icontains=text))
         untitled = self._seen_works().filter(title="", file_name__icontains=text)
         return super().containing(text) | Q(work__in=named | untitled)
+
+    def dated_by(self) -> Combinable:
+        return visibility.flagged_at(self.request.user)
 
     def owned_by(self, rows: QuerySet[Match], _: str, name: str) -> QuerySet[Match]:
         return rows.filter(work__in=self._seen_works().filter(owner__username__iexact=name))

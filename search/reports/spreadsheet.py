@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import chain
 
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -30,19 +31,20 @@ def matches_csv(matches: QuerySet[Match], viewer: User) -> Iterator[bytes]:
     sightings = visibility.sightings_for(viewer).filter(match=OuterRef("pk")).order_by("pk")
     rows = (
         matches.annotate(source_url=Subquery(sightings.values("seen_in__source_url")[:1]))
+        .annotate(flagged_at=visibility.flagged_at(viewer))
         .select_related("work")
         .defer("work__words", "work__keywords")
         .order_by("-pk")
     )
-    cells = (_cells(match, match.source_url) for match in rows.iterator(_ROWS_AT_ONCE))
+    cells = (_cells(row, row.flagged_at, row.source_url) for row in rows.iterator(_ROWS_AT_ONCE))
     return _encoded(chain([COLUMNS], cells))
 
 
-def _cells(match: Match, source_url: str | None) -> Iterable[object]:
+def _cells(match: Match, flagged_at: datetime, source_url: str | None) -> Iterable[object]:
     work, evidence = match.work, match.evidence
     texts = work.title, work.creator, match.site, source_url or ""
     return (
-        *(match.public_id, match.created_at.isoformat(timespec="seconds")),
+        *(match.public_id, flagged_at.isoformat(timespec="seconds")),
         *(match.state, match.verdict, match.score, work.public_id, *map(inert, texts)),
         *(match.sha256, evidence["work_overlap"], evidence["query_overlap"]),
         " ".join(evidence["edits"]),

@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from PIL import Image
 
 from plugins.tasks.exhibits import Exhibit
 from search.errors import Forbidden
-from search.models import Work
+from search.models import Check, Decision, Match, Work
 from search.reports.document import Document
 from search.reports.evidence import evidence_pdf
 from search.reports.spreadsheet import inert
@@ -62,6 +63,31 @@ def test_the_pdf_holds_the_record_and_no_more_than_its_viewer_sees(
     assert [fact for fact in public + private if fact not in pdf_text(whole)] == []
     assert [fact for fact in public + private if fact in pdf_text(partial)] == public
     assert [pdf.count(b"/Subtype /Image") for pdf in (whole, partial)] == [4, 1]
+
+
+def test_a_shared_match_tells_nothing_of_the_time_before_ones_own_check(match, holder, reviewer):
+    for state in "dismissed", "open":
+        reviewer.decide(match.public_id, state, note="About the platform's upload")
+    for model in Check, Match, Decision:
+        model.objects.update(created_at=datetime(2001, 5, 1, tzinfo=UTC))
+    flagged(holder, "https://shop.example/other")
+
+    def signs(account):
+        client, api = signed_in(account), f"matches/{match.public_id}/"
+        return [
+            "May 2001" in client.get("/matches/").text,
+            "2001-05" in pdf_text(evidence_pdf(match, account.user)),
+            "2001-05" in csv_rows(account)[0]["flagged_at"],
+            bool(csv_rows(account, until="2001-12-31")),
+            bool(account.results("matches/", created_before="2001-12-31T00:00Z")),
+            bool(account.results(f"{api}decisions/")),
+        ]
+
+    match.refresh_from_db()
+    assert not any(signs(holder))
+    assert all(signs(reviewer))
+    reviewer.decide(match.public_id, "confirmed")
+    assert all(signs(holder))
 
 
 def printed(text):
