@@ -3,6 +3,6 @@
 Every command imports this package, so a job imports its use case only when it runs.
 """
 
-from search.jobs import batches, checks, files, upkeep, watches, webhooks, works
+from search.jobs import accounts, batches, checks, files, upkeep, watches, webhooks, works
 
-__all__ = ["batches", "checks", "files", "upkeep", "watches", "webhooks", "works"]
+__all__ = ["accounts", "batches", "checks", "files", "upkeep", "watches", "webhooks", "works"]

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import LoginView, PasswordResetConfirmView
-from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -20,11 +19,11 @@ from search.forms.accounts import (
     InvitationForm,
     NewAccountForm,
 )
+from search.jobs.accounts import queue_password_link
 from search.models import User
 from search.views.base import SignedInRequest, posted, refusals_shown_on
 
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"  # noqa: S105
-SECONDS_BETWEEN_MAILS = 300
 
 
 class SignIn(LoginView):
@@ -62,9 +61,7 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "accounts/forgotten_password.html", {"form": form})
     for account in User.objects.filter(email__iexact=form.cleaned_data["email"], is_active=True):
-        # Anyone can ask, so nobody's inbox may be flooded from here.
-        if cache.add(f"password-link:{account.pk}", True, SECONDS_BETWEEN_MAILS):
-            accounts.email_password_link(account, "Choose a new password for imgsim")
+        queue_password_link(account)
     return render(request, "accounts/forgotten_password.html")
 
 

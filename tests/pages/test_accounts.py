@@ -1,12 +1,12 @@
 import re
 
 import pytest
-from django.core.cache import cache
 from django.test import Client
 
 from search import accounts
 from search.models import Match, User, Work
 from tests.pages.helpers import PASSWORD, give_password, signed_in
+from tests.search.helpers import run_jobs
 
 NEW_ACCOUNT = {"username": "studio", "password1": PASSWORD, "password2": PASSWORD}
 
@@ -70,11 +70,15 @@ def test_nobody_hands_out_more_than_their_role_allows(holder, reviewer, administ
 
 
 def test_a_forgotten_password_sends_one_link_and_reveals_no_account(client, holder, mailoutbox):
-    cache.clear()
     addresses = ["HOLDER@example.com", "holder@example.com", "nobody@example.com"]
     assert len({client.post("/password/", {"email": one}).text for one in addresses}) == 1
+    assert mailoutbox == []  # or the time of the answer would tell
+    run_jobs()
     [mail] = mailoutbox
     assert choose_password(re.search(r"\S+/password/\S+", mail.body)[0]) == "holder"
+    client.post("/password/", {"email": addresses[0]})  # the pause has ended
+    run_jobs()
+    assert len(mailoutbox) == 2
 
 
 def test_repeated_failures_get_the_lockout_page(client, holder, settings):
