@@ -1,6 +1,8 @@
 import errno
 import io
+from base64 import b64encode
 from functools import partial
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from PIL import Image
@@ -75,6 +77,18 @@ def test_lists_page_by_cursor(holder):
     assert second.keys() == {"next", "results"}
     assert second["next"] is None
     assert holder.get("works/count/").json() == {"count": 3}
+
+
+def test_a_cursor_hides_its_rows_key_and_outlives_the_row(holder):
+    older, newer = (holder.register()["id"] for _ in range(2))
+    key = holder.user.works.get(public_id=newer).pk
+    [cursor] = parse_qs(urlsplit(holder.get("works/", limit=1).json()["next"]).query)["cursor"]
+    plain = b64encode(f"p={key}".encode()).decode()
+    assert cursor != plain
+    for forged in plain, b64encode(b"p=1-" + b"9" * 5000).decode():
+        assert error_of(holder.get("works/", cursor=forged)) == (404, "not_found")
+    holder.call("delete", f"works/{newer}/")
+    assert [work["id"] for work in holder.results("works/", cursor=cursor)] == [older]
 
 
 def test_a_large_image_travels_as_a_path_and_is_kept_whole(holder, monkeypatch):
