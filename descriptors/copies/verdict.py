@@ -85,7 +85,7 @@ def _doubt_of_content(m: Measurements) -> Finding | None:
         return Finding.SHARED_SETTING
     if a.subject < min(0.7, a.exact - 0.1) and a.own_outline > (0.12 if a.subject < 0.22 else 0.35):
         return Finding.OTHER_SUBJECT
-    if a.overall < 0.75 and m.shared_panel:
+    if a.overall < min(0.75, a.exact + 0.15) and m.shared_panel:
         return Finding.OTHER_SUBJECT
     # A small crop has neither an edge nor much detail to vouch for it.
     slight = a.support < 80 and a.overall < 0.75 and not m.framed

@@ -13,6 +13,7 @@ from descriptors.kernels import kernel
 HAMMING_SCALE = 16.0
 DAMPING = 0.5  # a feature that hits n works counts n ** -DAMPING in each
 MIN_VOTES = 0.8
+NOWHERE = np.zeros((1, 2), np.float32)
 
 
 class Candidate(NamedTuple):
@@ -21,6 +22,11 @@ class Candidate(NamedTuple):
     rare_votes: float  # the same, damped for features that many works have, such as a watermark
     view: int  # of the query
     mirrored: bool
+    spots: Array = NOWHERE  # (n, 2) where its votes lie in that view
+
+    @property
+    def pose(self) -> tuple[int, int, bool]:
+        return self.work, self.view, self.mirrored
 
 
 def vote(probes: Probes, hits: Hits) -> list[Candidate]:
@@ -30,19 +36,19 @@ def vote(probes: Probes, hits: Hits) -> list[Candidate]:
     keypoints, flipped = unpack(hits.placements[order])
     weights = np.exp(-((hits.distances[order] / HAMMING_SCALE) ** 2))
     poses = 2 * probes.views[asked] + (flipped != probes.flipped[asked])
-    tallies = _tally(works, probes.rows[asked], keypoints, probes.keypoints[asked], poses, weights)
-    found = [
-        Candidate(int(works[best]), votes, rare, int(poses[best] // 2), bool(poses[best] % 2))
-        for best, votes, rare in tallies
-    ]
+    seen, found = probes.keypoints[asked], []
+    for agreed, votes, rare in _tally(works, probes.rows[asked], keypoints, seen, poses, weights):
+        view, mirrored = divmod(int(poses[agreed[0]]), 2)
+        work = int(works[agreed[0]])
+        found.append(Candidate(work, votes, rare, view, bool(mirrored), seen[agreed, :2]))
     return sorted(found, key=lambda candidate: -candidate.rare_votes)
 
 
 @kernel
 def _tally(
     works: Array, rows: Array, work: Array, query: Array, poses: Array, weights: Array
-) -> list[tuple[int, float, float]]:
-    """For each run of one work with enough votes: its best hit, its votes and its rare votes."""
+) -> list[tuple[Array, float, float]]:
+    """For each run of one work with enough votes: the hits that agree, its votes and its rare votes."""
     spread = np.zeros(rows.max() + 1 if len(rows) else 0)
     for hit in range(len(rows)):
         spread[rows[hit]] += weights[hit]
@@ -60,7 +66,7 @@ def _tally(
                 votes += weights[hit]
                 rare += weights[hit] * (weights[hit] / spread[rows[hit]]) ** DAMPING
             if votes >= MIN_VOTES:
-                tallies.append((agreed[0], votes, rare))
+                tallies.append((agreed, votes, rare))
         start = end
     return tallies
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from descriptors.arrays import Size
 from descriptors.copies.alignment import MATCH_RATIO, Placement, place
 from descriptors.copies.evidence import NOTHING, Evidence
 from descriptors.copies.examine import examine
+from descriptors.copies.patience import Patience
 from descriptors.copies.postings import QUICK, THOROUGH, probes_of
 from descriptors.copies.records import Library
 from descriptors.copies.voting import Candidate, vote
@@ -24,10 +25,10 @@ from plugins.tasks.preparing import COPY_DESCRIPTOR, prepare_work, read_preview
 from plugins.tasks.stopwatch import Stopwatch
 
 METRICS = ("pair_similarity", "topology")
-BATCH = 4  # candidates re-ranked together
+BATCH = 2  # candidates re-ranked together
 STRONG_VOTES = 3.0  # chance rarely gives as many
+WEAK_CANDIDATES = 4  # of those with fewer, the most that get a look
 SETTLING_SHARE = 0.7
-MAX_MISSES = 8  # strong candidates in a row that are no copy, as works with one watermark are
 
 
 class Found(NamedTuple):
@@ -80,7 +81,7 @@ class _FrameSearch:
         self._library, self._query, self._limit, self._watch = library, query, limit, watch
         self._views: list[View] = []
         self._tried: set[tuple[int, int, bool]] = set()
-        self._misses = 0
+        self._patience = Patience()
         self.examined: dict[int, Evidence] = {}
 
     @property
@@ -104,6 +105,7 @@ class _FrameSearch:
         """Match a work that has no result yet against each view, both ways round."""
         for view, is_mirrored in product(range(len(self._views)), (False, True)):
             if not self.examined.get(key, NOTHING).score:
+                self._patience = Patience()
                 self._verify([Candidate(key, 0, 0, view, is_mirrored)])
 
     def _settled(self) -> bool:
@@ -120,27 +122,31 @@ class _FrameSearch:
         found = [candidate for candidate in found if candidate.work not in self.examined]
         self._verify([c for c in found if c.votes >= STRONG_VOTES])
         if effort == THOROUGH:
-            self._verify([c for c in found if c.votes < STRONG_VOTES][:BATCH])
+            self._verify([c for c in found if c.votes < STRONG_VOTES][:WEAK_CANDIDATES])
 
-    def _verify(self, waiting: list[Candidate]) -> None:
-        waiting = [c for c in waiting if (c.work, c.view, c.mirrored) not in self._tried]
-        # One batch always gets a look: it may hold a work that only this effort could find.
-        self._misses = min(self._misses, MAX_MISSES - 1)
-        while waiting and len(self._copies) < self._limit and self._misses < MAX_MISSES:
-            batch, waiting = waiting[:BATCH], waiting[BATCH:]
-            self._misses += len(batch)
+    def _verify(self, candidates: list[Candidate]) -> None:
+        waiting = (
+            candidate
+            for candidate in takewhile(lambda _: self._has_room(), candidates)
+            if candidate.pose not in self._tried and self._patience.allows(candidate)
+        )
+        while batch := list(islice(waiting, BATCH)):
             with self._watch.stage("rerank"):
                 ranked = sorted(self._aligned(batch), key=lambda aligned: aligned.rank)
             for aligned in ranked:
                 with self._watch.stage("pixels"):
-                    evidence = self.examined[aligned.key] = self._examine(aligned)
-                if evidence.verdict == "copy":
-                    self._misses = 0
+                    self.examined[aligned.key] = self._examine(aligned)
+            for candidate in batch:
+                verdict = self.examined.get(candidate.work, NOTHING).verdict
+                self._patience.record(candidate, is_copy=verdict == "copy")
+
+    def _has_room(self) -> bool:
+        return len(self._copies) < self._limit and not self._patience.exhausted
 
     def _aligned(self, batch: list[Candidate]) -> Iterator[_Aligned]:
         sift = registry.descriptor(COPY_DESCRIPTOR)
         works = self._library.works([candidate.work for candidate in batch], sift.version)
-        for key, _, _, number, is_mirrored in batch:
+        for key, number, is_mirrored in (candidate.pose for candidate in batch):
             self._tried.add((key, number, is_mirrored))
             if key not in works:
                 continue
