@@ -54,9 +54,19 @@ def execute(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     """
     connection.ensure_connection()
     connection.validate_no_broken_transaction()
-    wrapped = [_WRAPPERS[p.dtype](p) if isinstance(p, np.ndarray) else p for p in parameters]
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        cursor.adapters.register_dumper(_Int4Array, _Int4Dumper)
-        cursor.adapters.register_dumper(_Int8Array, _Int8Dumper)
-        cursor.execute(statement.encode(), wrapped, binary=True)
+    with (
+        connection.wrap_database_errors,
+        send(connection.connection, statement, parameters) as cursor,
+    ):
         return cursor.fetchall() if cursor.description else []
+
+
+def send(
+    to: psycopg.Connection[Any], statement: str, parameters: Sequence[Any]
+) -> psycopg.Cursor[Any]:
+    """As `execute`, on any connection, and with psycopg's errors."""
+    wrapped = [_WRAPPERS[p.dtype](p) if isinstance(p, np.ndarray) else p for p in parameters]
+    cursor = psycopg.Cursor(to)
+    cursor.adapters.register_dumper(_Int4Array, _Int4Dumper)
+    cursor.adapters.register_dumper(_Int8Array, _Int8Dumper)
+    return cursor.execute(statement.encode(), wrapped, binary=True)

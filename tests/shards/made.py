@@ -1,0 +1,36 @@
+"""Works with made postings, which need no pictures."""
+
+import numpy as np
+from django.db import transaction
+
+from descriptors.copies.records import Postings
+from search import postings
+from search.models import Work
+from tests.search.helpers import sql
+
+WORDS = 300
+
+
+def made_postings(seed):
+    """Few words and few differing bits, so that some postings agree and some do not."""
+    rng = np.random.default_rng(seed)
+    words, placements = rng.integers(WORDS, size=(2, 40), dtype=np.int32)
+    return Postings(words, rng.integers(2**44, size=40), placements)
+
+
+@transaction.atomic
+def add_work(owner, seed):
+    made = made_postings(seed)
+    picture = {"sha256": f"{seed:064x}", "width": 1, "height": 1, "byte_count": 1}
+    work = Work.objects.create(owner=owner, words=made.words.tobytes(), **picture)
+    postings.insert(work, made)
+    return work
+
+
+def hits(seed, owner_id=None):
+    found = postings.look_up(*made_postings(seed)[:2], owner_id)
+    return sorted(zip(*(column.tolist() for column in found), strict=True))
+
+
+def all_postings():
+    return sorted(sql("SELECT * FROM search_posting"))
