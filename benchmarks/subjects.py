@@ -25,11 +25,11 @@ def flat_illustration(photos: Sequence[Array], rng: Generator) -> Array:
 
 
 def mosaic(photos: Sequence[Array], rng: Generator, size: Size, tile: Size) -> Array:
-    """Pieces of the photos, each turned, stretched and sheared, so that no two mosaics are alike."""
+    """Pieces of the photos, each turned, stretched and sheared, so that no two are alike."""
     page = np.empty((size[1], size[0], 3), np.uint8)
     for top in range(0, size[1], tile[1]):
         for left in range(0, size[0], tile[0]):
-            photo = photos[rng.integers(len(photos))]
+            photo = photos[int(rng.integers(len(photos)))]
             turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), rng.uniform(0.7, 1.4))
             linear = turn[:, :2] @ [[1, rng.uniform(-0.5, 0.5)], [0, rng.uniform(0.6, 1.6)]]
             middle = rng.uniform(0.25, 0.75, 2) * photo.shape[1::-1]

@@ -3,10 +3,12 @@
 An edit takes an RGB array, a seeded generator and an unrelated photo, and returns an RGB array.
 """
 
+from collections.abc import Sequence
+
 from benchmarks.edits import disguise, framing, overlays, printing, tone
 from benchmarks.edits.tools import Edit
 
-GROUPS: dict[str, list[Edit]] = {
+GROUPS: dict[str, Sequence[Edit]] = {
     "framing": framing.EDITS,
     "tone": tone.EDITS,
     "overlays": overlays.EDITS,

@@ -41,7 +41,7 @@ def sharpen(photo: Array, rng: Generator, other: Array) -> Array:
 
 def posterise(photo: Array, rng: Generator, other: Array) -> Array:
     step = int(rng.choice([32, 64]))
-    return photo // step * step + step // 2
+    return np.asarray(photo // step * step + step // 2)
 
 
 def paint(photo: Array, rng: Generator, other: Array) -> Array:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from descriptors.arrays import Array
-from descriptors.copies import content
+from descriptors.copies import boundary, content
 from descriptors.copies.cells import CELL, shrunk_to_cells, slope_sums
 from descriptors.copies.overlay import Overlay
 
@@ -84,7 +84,7 @@ class Agreement:
         """Of the boundary around what differs, the share that is an edge in the work."""
         maps = self._work, self._query, self.same, self.lost
         turned = (np.ascontiguousarray(image.T) for image in maps)
-        own, crossings = np.add(content.own_outline(*maps), content.own_outline(*turned))
+        own, crossings = np.add(boundary.own_outline(*maps), boundary.own_outline(*turned))
         return float(own / (crossings + 8))
 
 

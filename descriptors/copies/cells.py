@@ -65,7 +65,8 @@ def compare_cells(work: Level, query: Level, level: int, pooled: bool = False) -
     if pooled:
         sums = cv2.blur(sums, (3, 3))
     solved = _solve(sums, (CELL >> level) ** 2, 2**level)
-    return Cells(*np.moveaxis(solved[..., :4], -1, 0), solved[..., 4:6], solved[..., 6:])
+    work_energy, query_energy, correlation, fit = np.moveaxis(solved[..., :4], -1, 0)
+    return Cells(work_energy, query_energy, correlation, fit, solved[..., 4:6], solved[..., 6:])
 
 
 @kernel

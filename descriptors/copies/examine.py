@@ -10,6 +10,7 @@ from descriptors.copies.evidence import NOTHING, Evidence, Points
 from descriptors.copies.measurements import Measurements
 from descriptors.copies.motion import describe_bend
 from descriptors.copies.overlay import Overlay
+from descriptors.copies.refinement import refine, unbend
 from descriptors.copies.verdict import Finding, judge, judge_unbent
 from descriptors.picture import Picture
 
@@ -30,7 +31,7 @@ def examine(work: Picture, query: Picture, placement: Placement) -> Evidence:
             return _evidence(Finding.IN_PLACE, closer)
     evidence = _evidence(finding, measured)
     if evidence.verdict != "copy" and measured.may_be_bent:
-        bend = overlay.unbend()
+        bend = unbend(overlay)
         measured = Measurements(overlay, placement, measured.work_region)
         if warped := judge_unbent(measured, describe_bend(bend, measured.agreement.same)):
             return _evidence(warped, measured)
@@ -44,7 +45,7 @@ def _measure(
     if geometry.area(region) < MIN_AREA:
         return None
     overlay = Overlay(work, query, placement.transform, region, placement.negative)
-    overlay.refine()
+    refine(overlay)
     region = geometry.overlap(overlay.transform, work.size, query.size, part)
     if geometry.area(region) < MIN_AREA or overlay.inside.sum() < MIN_CELLS:
         return None

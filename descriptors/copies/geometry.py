@@ -51,7 +51,7 @@ def share(polygon: Array, size: Size) -> float:
 
 
 def overlap(transform: Array, work: Size, query: Size, part: Array | None = None) -> Array:
-    """The convex piece of the work, or of a `part` of it, that lands within the query, in the work's pixels.
+    """The convex piece of the work, or of `part`, that lands in the query, in the work's pixels.
 
     It is empty if the transform is one that no edit or camera gives. The transform's last row
     must be positive for the points that were matched.

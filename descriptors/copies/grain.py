@@ -5,7 +5,7 @@ import numpy as np
 
 from descriptors.arrays import Array
 from descriptors.copies import geometry
-from descriptors.copies.overlay import spots
+from descriptors.copies.sampling import spots
 from descriptors.picture import Picture, resized, scaled
 
 WINDOW, BLOCK = 192, 12

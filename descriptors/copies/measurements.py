@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from descriptors.arrays import Array, Box
-from descriptors.copies import content, geometry, grain, motion
+from descriptors.copies import boundary, content, geometry, grain, motion
 from descriptors.copies.agreement import Agreement
 from descriptors.copies.alignment import Placement
 from descriptors.copies.cells import CELL
@@ -83,13 +83,13 @@ class Measurements:
 
     @cached_property
     def _agreeing_box(self) -> Box | None:
-        return content.agreeing_box(self.agreement.same, self.agreement.lost)
+        return boundary.agreeing_box(self.agreement.same, self.agreement.lost)
 
     @cached_property
     def shared_panel(self) -> bool:
         """The work is itself made of panels, and only some of them are in the query."""
         box = self._agreeing_box
-        return box is not None and content.has_seam(self.overlay.work[0].image, box, CELL)
+        return box is not None and boundary.has_seam(self.overlay.work[0].image, box, CELL)
 
     def pasted_part(self) -> Array | None:
         """The corners of the part of the work that is there, if other things take the rest's place.

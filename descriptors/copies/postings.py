@@ -53,7 +53,7 @@ def _pack(keypoints: Array, flipped: Array, size: Size) -> Array:
     shares = keypoints / (max(size), max(size), max(size), 2 * np.pi)
     shares[:, 2] = 1 + np.log2(shares[:, 2]) / _SIZE_OCTAVES
     steps = np.clip(shares * 2**_BITS, 0, 2**_BITS - 1).astype(np.int64)
-    return ((steps << _SHIFTS).sum(axis=1) | flipped.astype(int) << _FLIP_SHIFT).astype(np.int32)
+    return np.asarray((steps << _SHIFTS).sum(axis=1) | flipped.astype(int) << _FLIP_SHIFT, np.int32)
 
 
 def unpack(placements: Array) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from descriptors.copies.vocabulary import (
     Vocabulary,
     root_sift,
 )
+from descriptors.principal_axes import principal_axes
 from descriptors.sift.symmetry import MIRROR
 
 WHITENING = 0.5  # 0 keeps the principal axes' spreads, 1 makes them equal
@@ -21,11 +22,12 @@ def train(vectors: Array, seed: int = 0) -> Vocabulary:
     """From (n, 128) SIFT vectors. A few hundred photos give enough."""
     rng = np.random.default_rng(seed)
     roots = root_sift(vectors)
-    side = _principal_axes(roots - roots[:, MIRROR])[0][:, 0]
+    side = principal_axes(roots - roots[:, MIRROR], 1)[0]
     roots = np.where((roots @ side < 0)[:, None], roots[:, MIRROR], roots)
     mean = roots.mean(axis=0)
-    axes, spreads = _principal_axes(roots - mean)
-    projection = (axes * (spreads[0] / spreads) ** WHITENING)[:, :SIGNATURE_BITS]
+    axes = principal_axes(roots - mean, SIGNATURE_BITS).T
+    spreads = (roots @ axes).std(axis=0)
+    projection = axes * (spreads[0] / spreads) ** WHITENING
     # Deal the leading axes out in turn, so that the codebooks carry equal shares.
     leading = BOOKS * BOOK_DIMENSIONS
     projection[:, :leading] = projection[:, np.arange(leading).reshape(-1, BOOKS).T.ravel()]
@@ -34,9 +36,3 @@ def train(vectors: Array, seed: int = 0) -> Vocabulary:
     rotation = np.linalg.qr(rng.normal(size=(SIGNATURE_BITS, SIGNATURE_BITS)))[0]
     parts = side, mean, projection, centres, rotation
     return Vocabulary(*(np.ascontiguousarray(part, np.float32) for part in parts))
-
-
-def _principal_axes(centred: Array) -> tuple[Array, Array]:
-    """The axes as columns and the spread along each, the widest first."""
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-    return axes[:, ::-1], np.sqrt(np.maximum(variances[::-1], 1e-12))

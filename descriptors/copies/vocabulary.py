@@ -126,7 +126,7 @@ _PLACES = np.indices((NEAREST,) * BOOKS).reshape(BOOKS, -1)
 def _signatures(rotated: Array, rotated_centres: Array, rows: Array, words: Array) -> Array:
     signatures = np.empty(len(words), np.int64)
     for entry in range(len(words)):
-        values, word, bits = rotated[rows[entry]], words[entry], 0
+        values, word, bits = rotated[rows[entry]], words[entry], np.int64(0)
         first, second = rotated_centres[0, word & 255], rotated_centres[1, word >> 8 & 255]
         third = rotated_centres[2, word >> 16]
         for bit in range(SIGNATURE_BITS):

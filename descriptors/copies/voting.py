@@ -48,7 +48,7 @@ def vote(probes: Probes, hits: Hits) -> list[Candidate]:
 def _tally(
     works: Array, rows: Array, work: Array, query: Array, poses: Array, weights: Array
 ) -> list[tuple[Array, float, float]]:
-    """For each run of one work with enough votes: the hits that agree, its votes and its rare votes."""
+    """For each work with enough votes: the hits that agree, its votes and its rare votes."""
     spread = np.zeros(rows.max() + 1 if len(rows) else 0)
     for hit in range(len(rows)):
         spread[rows[hit]] += weights[hit]
@@ -63,8 +63,9 @@ def _tally(
             )
             votes, rare = 0.0, 0.0
             for hit in _one_to_one(agreed, work, query):
-                votes += weights[hit]
-                rare += weights[hit] * (weights[hit] / spread[rows[hit]]) ** DAMPING
+                weight = float(weights[hit])
+                votes += weight
+                rare += weight * (weight / float(spread[rows[hit]])) ** DAMPING
             if votes >= MIN_VOTES:
                 tallies.append((agreed, votes, rare))
         start = end

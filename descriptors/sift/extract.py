@@ -43,7 +43,7 @@ def extract(grey: Array, count: int) -> Features:
 def _spread(keypoints: Array, strength: Array) -> Array:
     """Strength, damped by the number of stronger keypoints in the same cell."""
     cells = (keypoints[:, :2] / CELL).astype(np.int64)
-    return strength / (1 + _rank_in_cell(cells, np.argsort(-strength))) ** CROWDING
+    return np.asarray(strength / (1 + _rank_in_cell(cells, np.argsort(-strength))) ** CROWDING)
 
 
 @kernel

@@ -87,7 +87,7 @@ def _gradients(
 
 
 @kernel
-def _turns(x: float, y: float) -> float:
+def _turns(x: np.float32, y: np.float32) -> np.float32:
     """atan2(y, x) in turns from 0 to 1, to a quarter of a degree, in a form that vectorises."""
     one = np.float32(1)
     slope = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + np.float32(1e-12))
@@ -131,12 +131,12 @@ def _pool(magnitudes: Array, turns: Array, bins: Array, vector: Array) -> None:
     # First eight directions for each sample, then sums down the cells, then across them.
     for i in range(GRID):
         for j in range(GRID):
-            k = np.uint32(i * (GRID + 1) + j)
-            position, weight = turns[k] * np.float32(8), magnitudes[k] * _WINDOW[k]
+            at = np.uint32(i * (GRID + 1) + j)
+            position, weight = turns[at] * np.float32(8), magnitudes[at] * _WINDOW[at]
             low = np.uint32(position)
             share = weight * (position - np.float32(low))
-            bins[np.uint32(k * 8 + (low & 7))] = weight - share
-            bins[np.uint32(k * 8 + ((low + 1) & 7))] = share
+            bins[np.uint32(at * 8 + (low & 7))] = weight - share
+            bins[np.uint32(at * 8 + ((low + 1) & 7))] = share
     columns, cells = bins[_SPREAD : _SPREAD + GRID * 8], bins[_SPREAD + GRID * 8 :]
     for row in range(4):
         columns[:] = 0
@@ -150,6 +150,11 @@ def _pool(magnitudes: Array, turns: Array, bins: Array, vector: Array) -> None:
                 for j in range(GRID):
                     total += columns[j * 8 + direction] * _CELL_SHARES[column, j]
                 cells[row * 32 + column * 8 + direction] = total
+    _normalise(cells, vector)
+
+
+@kernel
+def _normalise(cells: Array, vector: Array) -> None:
     ceiling = np.float32(CLIP) * _length(cells)
     for k in range(128):
         cells[k] = min(cells[k], ceiling)
@@ -159,8 +164,8 @@ def _pool(magnitudes: Array, turns: Array, bins: Array, vector: Array) -> None:
 
 
 @kernel
-def _length(values: Array) -> float:
+def _length(values: Array) -> np.float32:
     total = np.float32(1e-12)
     for k in range(len(values)):
         total += values[k] * values[k]
-    return np.sqrt(total)
+    return np.float32(np.sqrt(total))

@@ -22,8 +22,8 @@ def photo_panels(grey: Array) -> list[Box]:
         return []
     small, paper = np.ascontiguousarray(grey[::step, ::step]), int(counts.argmax())
     inked = (np.abs(small.astype(np.int16) - paper) > 3).view(np.uint8)
-    inked = cv2.medianBlur(inked, 3)
-    solid = cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones((TEXT_HEIGHT, TEXT_HEIGHT), np.uint8))
+    brush = np.ones((TEXT_HEIGHT, TEXT_HEIGHT), np.uint8)
+    solid = cv2.morphologyEx(cv2.medianBlur(inked, 3), cv2.MORPH_OPEN, brush)
     outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     panels = [
         (width * height, (x * step, y * step, (x + width) * step, (y + height) * step))

@@ -94,9 +94,8 @@ def extrema(octave: Array) -> Array:
                 if not eight_flags[group]:
                     continue
                 for x in range(max(group * 8, MARGIN), min(group * 8 + 8, width - MARGIN)):
-                    if flags[x] and count < len(found):
-                        if _fill_if_peak(octave, layer, y, x, cube):
-                            count += _interpolate(cube, layer, y, x, found, count)
+                    if flags[x] and count < len(found) and _fill_if_peak(octave, layer, y, x, cube):
+                        count += _interpolate(cube, layer, y, x, found, count)
     return found[:count]
 
 
@@ -107,8 +106,8 @@ def _flag_peaks(above: Array, row: Array, below: Array, flags: Array) -> None:
     for x in range(len(row) - 2):
         a, b, c, d = above[x], above[x + 1], above[x + 2], row[x]
         e, f, g, h = row[x + 2], below[x], below[x + 1], below[x + 2]
-        highest = max(max(max(a, b), max(c, d)), max(max(e, f), max(g, h)), floor)
-        lowest = min(min(min(a, b), min(c, d)), min(min(e, f), min(g, h)), -floor)
+        highest = max(a, b, c, d, e, f, g, h, floor)
+        lowest = min(a, b, c, d, e, f, g, h, -floor)
         flags[x + 1] = (row[x + 1] >= highest) | (row[x + 1] <= lowest)
 
 

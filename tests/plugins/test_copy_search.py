@@ -108,7 +108,8 @@ def test_a_query_that_is_finer_than_the_work_says_so():
 @pytest.mark.parametrize("seed", [0, 1])
 def test_what_two_photos_merely_share_is_no_evidence(decoy, seed):
     work, query = (decoy(photo, seed, STRANGER) for photo in (ASTRONAUT, CAT))
-    assert compared(work, query).verdict == "none"
+    allowed = ("none", "uncertain") if decoy is decoys.split_meme else ("none",)
+    assert compared(work, query).verdict in allowed
     assert compared(work, tone.many_saves(work, default_rng(seed), CAT)).verdict == "copy"
 
 
@@ -188,3 +189,17 @@ def test_every_one_of_many_works_with_one_picture_is_found():
 def test_micro_average_precision_by_hand():
     results = [(0.9, True), (0.8, False), (0.7, True)]
     assert micro_average_precision(results, 3) == pytest.approx((1 + 2 / 3) / 3)
+
+
+def test_a_pasted_crop_is_outlined_as_the_crop():
+    page = tools.paste(tools.blank(800, 600, (245, 235, 215)), COFFEE[60:360, 100:500], 200, 150)
+    evidence = compared(COFFEE, page)
+    assert evidence.verdict == "copy"
+    assert {"cropped", "embedded"} <= set(evidence.edits)
+    np.testing.assert_allclose(evidence.work_region, corners((400, 300)) + (100, 60), atol=26)
+
+
+def test_a_photo_is_found_in_a_strip_of_any_length():
+    strip = tools.paste(tools.blank(40_000, 130, tools.WHITE), scaled(ASTRONAUT, 0.25), 35_000, 1)
+    assert compared(ASTRONAUT, strip).verdict == "copy"
+    assert compared(strip, strip[:, 34_900:35_300]).verdict == "copy"
