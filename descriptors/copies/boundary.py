@@ -8,7 +8,7 @@ from descriptors.kernels import kernel
 
 def agreeing_box(same: Array, lost: Array) -> Box | None:
     """The cells that remain without the margins in which nothing agrees, if there are any."""
-    if lost.mean() < 0.08 or same.sum() < 20:
+    if lost.mean() < 0.06 or same.sum() < 20:
         return None
     (left, right), (top, bottom) = (_span(same.sum(axis), lost.mean(axis)) for axis in (0, 1))
     return (left, top, right, bottom) if (right - left) * (bottom - top) < 0.9 * same.size else None
@@ -17,7 +17,7 @@ def agreeing_box(same: Array, lost: Array) -> Box | None:
 def _span(agreeing: Array, differing: Array) -> tuple[int, int]:
     """A margin that is blank in both pictures still belongs to the copy."""
     start, stop = (np.flatnonzero(agreeing > 0.2 * agreeing.max())[[0, -1]] + (0, 1)).tolist()
-    before, after = (m.sum() > 0.3 * len(m) for m in (differing[:start], differing[stop:]))
+    before, after = (m.sum() > 0.27 * len(m) for m in (differing[:start], differing[stop:]))
     return start if before else 0, stop if after else len(agreeing)
 
 

@@ -83,7 +83,8 @@ class Measurements:
 
     @cached_property
     def _agreeing_box(self) -> Box | None:
-        return boundary.agreeing_box(self.agreement.same, self.agreement.lost)
+        a = self.agreement  # under a watermark, a good part of a cell still agrees
+        return boundary.agreeing_box(a.same, a.lost & (a.likeness < 0.25))
 
     @cached_property
     def shared_panel(self) -> bool:
