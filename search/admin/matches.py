@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
+from django.core.exceptions import BadRequest
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
@@ -53,6 +54,13 @@ class MatchAdmin(ReviewAdmin, PictureAdmin):
         choices = (*self.choices, REOPEN) if self.has_change_permission(request) else ()
         return {state: (MatchAdmin.decide_all, state, label) for state, label, _ in choices}
 
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Match]) -> Any:
+        try:
+            ticked = queryset.filter(pk__in=request.POST.getlist("_selected_action"))
+        except ValueError as error:
+            raise BadRequest from error
+        return super().response_action(request, ticked)  # never the rows of other pages
+
     def decide_all(self, request: HttpRequest, matches: QuerySet[Match]) -> None:
         """Only as the page showed them: one that has been decided since is left alone."""
         state, decided, overtaken = request.POST["action"], 0, 0
@@ -61,8 +69,7 @@ class MatchAdmin(ReviewAdmin, PictureAdmin):
         except Refusal as refusal:
             messages.error(request, refusal.message)
             return
-        ticked = [int(key) for key in request.POST.getlist("_selected_action") if key.isdecimal()]
-        for match in matches.filter(pk__in=ticked):
+        for match in matches:
             shown = request.POST.get(f"version-{match.pk}", "")
             version = match.version if shown == str(match.version) else -1
             try:

@@ -12,6 +12,8 @@ from search import sites, visibility
 from search.errors import Refusal
 from search.models import Match, MatchState, Verdict, Work
 
+FEW = 1000
+
 
 class SiteField(forms.CharField):
     """A host, an address on it, or "@" and an account."""
@@ -61,7 +63,7 @@ class Selection(django_filters.FilterSet):  # type: ignore[misc]
 class MatchSelection(Selection):
     """Needs a `request`: owners and file names are searched only in works that its user sees."""
 
-    searched = ("public_id", "sha256", "site__icontains")
+    searched = ("public_id", "sha256")
 
     state = django_filters.ChoiceFilter(
         label="State", choices=MatchState.choices, empty_label="Any"
@@ -76,8 +78,15 @@ class MatchSelection(Selection):
 
     def containing(self, text: str) -> Q:
         named = Work.objects.filter(Q(title__icontains=text) | Q(creator__icontains=text))
-        untitled = self._seen_works().filter(title="", file_name__icontains=text)
-        return super().containing(text) | Q(work__in=named | untitled)
+        works = named | self._seen_works().filter(title="", file_name__icontains=text)
+        # Hosts are stored in lower case, and folding the case of every row is slow.
+        on_site = Q(site__contains=text.lower()) | Q(site__startswith="@", site__icontains=text)
+        site_names = Match.objects.filter(on_site).values_list("site", flat=True).distinct()
+        # Once spelt out, they are found by index. If there are many, a scan soon fills the page.
+        keys = _few(works.values_list("pk", flat=True))
+        if keys is not None and (names := _few(site_names)) is not None:
+            return super().containing(text) | Q(work__in=keys) | Q(site__in=names)
+        return super().containing(text) | Q(work__in=works) | on_site
 
     def dated_by(self) -> Combinable:
         return visibility.flagged_at(self.request.user)
@@ -88,6 +97,11 @@ class MatchSelection(Selection):
     def _seen_works(self) -> QuerySet[Work]:
         """Otherwise a filter would let an integration guess at a work's owner and file name."""
         return visibility.works_for(self.request.user)
+
+
+def _few(values: QuerySet[Any, Any]) -> list[Any] | None:
+    found = list(values[: FEW + 1])
+    return found if len(found) <= FEW else None
 
 
 def selected_matches(selection: MatchSelection) -> QuerySet[Match]:

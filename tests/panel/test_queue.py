@@ -5,8 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from search.models import Decision, Match, Work
+from search.reports import selection
 from tests.panel.helpers import QUEUE, flagged, more_like, page_of, signed_in, states
-from tests.search.helpers import copy_of, photo
+from tests.search.helpers import Account, copy_of, photo
 
 
 def listed(client, **query):
@@ -30,7 +31,8 @@ def test_the_number_of_queries_does_not_grow_with_the_page(match, reviewer, riva
         other.external_id = None
         other.save()
         more_like(match, 2, work=other)
-    assert queries() == queries(p=2) == queries(q="port", owner="rival") == for_one <= 7
+    assert queries() == queries(p=2) == queries(owner="rival") == for_one <= 7
+    assert queries(q="port") == for_one + 2
 
 
 def test_each_filter_narrows_the_queue(match, reviewer, rival, platform):
@@ -49,8 +51,17 @@ def test_each_filter_narrows_the_queue(match, reviewer, rival, platform):
     assert listed(client, site="https://BLOG.example/b") == [coffee]
     assert listed(client, since="2020-05-01", until="2020-05-01") == [old]
     assert listed(client, until="2020-04-30") == []
-    for text in ("espr", "zoë", "blog.", coffee.public_id, coffee.sha256):
+
+
+@pytest.mark.parametrize("few", [selection.FEW, 0], ids=["by index", "by scan"])
+def test_the_search_covers_works_sites_and_ids(match, reviewer, rival, monkeypatch, few):
+    monkeypatch.setattr(selection, "FEW", few)
+    rival.register(photo("coffee"), title="Espresso", creator="Zoë")
+    coffee = flagged(Account("BigBlog", "integration"), "", copy_of("coffee"))
+    client = signed_in(reviewer)
+    for text in ("espr", "zoë", "bigb", coffee.public_id, coffee.sha256):
         assert listed(client, q=text) == [coffee]
+    assert listed(client, q="SHOP.") == [match]
     assert listed(client, q="%") == []
 
 
@@ -77,6 +88,11 @@ def test_a_bulk_action_leaves_what_was_decided_since_the_page_was_shown(match, r
     assert "Dismissed: 1 match." in reply.text
     assert "in the meantime: 1 match." in reply.text
     assert match.decisions.values_list("actor_name", "note").get() == ("reviewer", "Own shop")
+
+
+def test_a_bulk_action_on_something_that_is_no_key_is_refused(match, reviewer):
+    form = {"action": "dismissed", "index": 0, "_selected_action": "x"}
+    assert signed_in(reviewer).post(QUEUE, form).status_code == 400
 
 
 def test_deciding_leads_through_the_filtered_queue_and_back_to_it(match, reviewer):
