@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from search.errors import Refusal
 from search.models import User
 
-HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f:.]+")
+HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*|[0-9a-f]*:[0-9a-f:.]+")
 HOST_LENGTH = 253
 
 
@@ -19,7 +19,7 @@ def web_address(typed: str) -> str:
     address = typed.strip()
     if not address or re.match("https?://", address, re.IGNORECASE):
         return address
-    if re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", address, re.IGNORECASE):
+    if re.match(r"[a-z][a-z0-9+.-]*:(?!\d+([/?#]|$))", address, re.IGNORECASE):
         raise Refusal("invalid_address", "An address must start with http:// or https://.")
     return f"https://{address.removeprefix('//')}"
 
@@ -29,7 +29,11 @@ def host_of(typed: str) -> str:
     try:
         # Browsers end the host at a backslash too.
         name = urlsplit(web_address(typed).replace("\\", "/")).hostname or ""
-        host = name.removeprefix("*.").rstrip(".").encode("idna").decode()
+        host = name.removeprefix("*.").rstrip(".")
+        if not host.isascii():
+            import idna  # Python's own codec takes straße.de for strasse.de, another site
+
+            host = idna.encode(host, uts46=True).decode()
     except ValueError:
         host = ""
     if len(host) > HOST_LENGTH or not HOST.fullmatch(host):

@@ -20,6 +20,7 @@ from search.flagging import Ruling
 from search.models import Check, Outcome
 from search.models.checks import URL_LENGTH
 from search.pictures import picture_response
+from search.reports.selection import SiteFilter
 from search.results import describe_hit
 
 
@@ -59,7 +60,7 @@ class CheckedSerializer(CheckSerializer):
 
 class CheckFilter(PictureFilter):
     decision = django_filters.ChoiceFilter(choices=Outcome.choices)
-    site = django_filters.CharFilter()
+    site = SiteFilter()
 
 
 class CheckViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Check]):

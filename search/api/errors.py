@@ -67,6 +67,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response:
                 f"A request may have {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Use a zip."
             )
             return error_response(413, "too_many_files", message)
+        case RecursionError() if context["request"].content_type.startswith("application/json"):
+            return error_response(400, "parse_error", "The request's JSON is nested too deeply.")
         case SuspiciousOperation() | UnreadablePostError():
             return error_response(400, "parse_error", f"The request cannot be read: {error}")
     return _from_fault(error)

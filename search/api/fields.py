@@ -55,6 +55,7 @@ def external_id_field(help_text: str) -> serializers.CharField:
         max_length=EXTERNAL_ID_LENGTH,
         required=False,
         allow_blank=True,
+        allow_null=True,  # as a reply gives it
         trim_whitespace=False,
         help_text=help_text,
     )

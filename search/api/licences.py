@@ -15,6 +15,7 @@ from search.api.filters import DatedFilter
 from search.errors import Forbidden
 from search.licences import save_licence
 from search.models import Licence, User, Work
+from search.reports.selection import SiteFilter
 
 
 class NamedRow(serializers.SlugRelatedField):  # type: ignore[type-arg]
@@ -53,7 +54,7 @@ class LicenceSerializer(RecordSerializer):
 
 class LicenceFilter(DatedFilter):
     work = django_filters.CharFilter("work__public_id")
-    domain = django_filters.CharFilter()
+    domain = SiteFilter()
 
 
 class LicenceViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource[Licence]):

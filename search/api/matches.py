@@ -23,6 +23,7 @@ from search.models.decisions import NOTE_LENGTH
 from search.pictures import picture_response
 from search.reports.evidence import evidence_pdf
 from search.reports.notice import draft_notice
+from search.reports.selection import SiteFilter
 from search.reports.spreadsheet import matches_csv
 from search.results import describe_work
 
@@ -98,7 +99,7 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
     created_before = TimeFilter("flagged_at", "lt")
     state = django_filters.ChoiceFilter(choices=MatchState.choices)
     verdict = django_filters.ChoiceFilter(choices=Verdict.choices)
-    site = django_filters.CharFilter()
+    site = SiteFilter()
     work = django_filters.CharFilter("work__public_id")
     check = django_filters.CharFilter("checks__public_id")
 

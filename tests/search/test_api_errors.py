@@ -54,6 +54,7 @@ def test_every_other_refusal_has_the_same_shape(holder):
     assert error_of(holder.get("search/")) == (405, "method_not_allowed")
     assert error_of(post(b"x", "multipart/form-data")) == (400, "parse_error")
     assert error_of(post(b"{", "application/json")) == (400, "parse_error")
+    assert error_of(post(b"[" * 100_000, "application/json")) == (400, "parse_error")
     assert error_of(post(b"[]", "application/json")) == (400, "invalid")
     assert error_of(post(b"x", "image/jpeg")) == (415, "unsupported_media_type")
     huge = post(b"x", "multipart/form-data; boundary=b", CONTENT_LENGTH=str(2 * MAX_BYTES))
@@ -90,6 +91,9 @@ def test_the_schema_is_valid_and_complete():
     [
         (" HTTP://user:pass@WWW.Example.com.:8080/a?b#c ", "www.example.com"),
         ("example.com:8080/page", "example.com"),
+        ("example.com:8080?page=2", "example.com"),
+        ("Straße.example", "xn--strae-oqa.example"),
+        ("my_blog.example", "my_blog.example"),
         ("*.bücher.example", "xn--bcher-kva.example"),
         ("https://example.org\\@example.com/", "example.org"),
     ],
@@ -111,3 +115,17 @@ def test_any_text_is_refused_or_gives_a_plain_host(typed):
         assert host.isascii()
         assert host == host.lower()
         assert not set(host) & set("@/ \0")
+
+
+def test_filters_read_a_site_as_it_was_typed_when_it_was_stored(holder, work):
+    typed = "https://Bücher.example/shop"
+    holder.license(domain=typed)
+    holder.check(source_url=typed)
+    for path, name in ("licences/", "domain"), ("checks/", "site"), ("matches/", "site"):
+        assert len(holder.results(path, **{name: typed})) == 1
+
+
+def test_a_work_can_be_sent_back_as_it_was_read(holder):
+    work = holder.register()
+    reply = holder.call("patch", f"works/{work['id']}/", work | {"title": "New"})
+    assert reply.json() == work | {"title": "New"}
