@@ -48,3 +48,9 @@ def test_an_owner_watches_a_page(page, live_server, client, holder, rival, site,
     assert Watch.objects.get().interval_hours == 168
     page.get_by_role("button", name="Stop watching").click()
     expect(page.get_by_text("Nothing is watched yet")).to_be_visible()
+
+
+def test_a_watchs_page_shows_an_interval_that_was_set_through_the_api(client, holder):
+    watch = holder.call("post", "watches/", {"url": "photos.test", "interval_hours": 48}).json()
+    client.force_login(holder.user, "django.contrib.auth.backends.ModelBackend")
+    assert '"48" selected>Every 48 hours' in client.get(f"/watches/{watch['id']}/").text
