@@ -52,6 +52,7 @@ def _find_similar(query: Query, owner_id: int | None) -> Findings:
 
 
 def _find_objects(query: Query, owner_id: int | None) -> Findings:
+    copies.require_current_index()
     return DatabaseShelf(owner_id).search(search_objects, query.image.source, _request(query))
 
 

@@ -6,7 +6,7 @@ from descriptors.arrays import Array
 from descriptors.copies import geometry
 from descriptors.copies.alignment import Placement
 from descriptors.copies.edits import edits_seen, more_detail
-from descriptors.copies.evidence import NOTHING, Evidence, Points
+from descriptors.copies.evidence import NOTHING, Evidence
 from descriptors.copies.measurements import Measurements
 from descriptors.copies.motion import describe_bend
 from descriptors.copies.overlay import Overlay
@@ -69,16 +69,11 @@ def _evidence(finding: Finding, m: Measurements) -> Evidence:
         round(float(SCORE_FLOORS[verdict] + SCORE_BAND * quality), 4),
         reason,
         (transform / transform[2, 2]).tolist(),
-        _points(m.query_region),
-        _points(m.work_region),
+        geometry.listed(m.query_region),
+        geometry.listed(m.work_region),
         round(m.query_overlap, 3),
         round(m.work_overlap, 3),
         [] if verdict == "same_scene" else edits_seen(m),
         more_detail(m),
         {name: round(value, 3) for name, value in figures.items()},
     )
-
-
-def _points(polygon: Array) -> Points:
-    points: Points = (geometry.simplified(polygon).round(1) + 0.0).tolist()  # no minus zero
-    return points

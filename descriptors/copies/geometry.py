@@ -82,6 +82,12 @@ def _clipped(polygon: list[Array], line: Array) -> list[Array]:
     return kept
 
 
+def listed(polygon: Array) -> list[list[float]]:
+    """As a result gives it."""
+    points: list[list[float]] = (simplified(polygon).round(1) + 0.0).tolist()  # no minus zero
+    return points
+
+
 def simplified(polygon: Array) -> Array:
     """Without the corners that lie almost on a line, which clipping at a shared edge leaves."""
     slack = 0.002 * np.ptp(polygon, axis=0).max()

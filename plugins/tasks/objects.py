@@ -11,7 +11,7 @@ import numpy as np
 from descriptors.arrays import Array
 from descriptors.copies import geometry
 from descriptors.copies.alignment import MATCH_RATIO, Placement, place
-from descriptors.copies.evidence import Evidence, Points
+from descriptors.copies.evidence import Evidence
 from descriptors.copies.voting import vote
 from descriptors.features import Features
 from descriptors.objects import Sample, object_probes, object_score
@@ -101,8 +101,8 @@ def _examine(
         round(score, 4),
         f"{placement.inliers} keypoints of the object lie in the same arrangement in the work.",
         (transform / transform[2, 2]).tolist(),
-        _points(geometry.mapped(transform, outline)),
-        _points(outline),
+        geometry.listed(geometry.mapped(transform, outline)),
+        geometry.listed(outline),
         round(geometry.share(geometry.mapped(placement.transform, outline), query.size), 3),
         round(geometry.share(outline, work.size), 3),
         metrics={
@@ -115,8 +115,3 @@ def _examine(
 def _half_size(thumbnail: bytes) -> Array:
     """Our own JPEG needs none of the checks of `decode`, which take longer than its pixels."""
     return np.asarray(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), HALF_SIZE_RGB))
-
-
-def _points(polygon: Array) -> Points:
-    points: Points = (polygon.round(1) + 0.0).tolist()  # no minus zero
-    return points

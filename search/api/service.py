@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from plugins import registry
-from search import pool
+from search import copies, pool
 from search.api.base import Endpoint
 from search.errors import Unavailable
 
@@ -29,6 +29,7 @@ class HealthView(PublicEndpoint):
             cursor.execute("SELECT FROM search_posting LIMIT 0")
         if not pool.is_warm():
             raise Unavailable("starting", "The processes that read images are starting.")
+        copies.require_current_index()
         return Response({"status": "ok"})
 
 
