@@ -7,20 +7,19 @@ queryset, a cascade or the admin panel. Its imports wait until then, as they loa
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 
 from search.errors import Unavailable
 from search.jobs.files import release_files
-from search.models import Check, Dispute, DisputeState, Match, User, Work
+from search.models import Check, Dispute, DisputeState, Match, Sighting, User, Work
+from search.rows import delete_locked
 
 
 def delete_work(work: Work) -> None:
     """Its features, postings, matches, licences and unshared files go too. Decisions stay."""
-    with transaction.atomic():
-        # The lock keeps a check from adding a match after Django has listed what to delete.
-        for locked in Work.objects.select_for_update().filter(pk=work.pk):
-            locked.delete()
+    delete_locked(work)
 
 
 def delete_account(user: User) -> None:
@@ -29,6 +28,12 @@ def delete_account(user: User) -> None:
         for locked in User.objects.select_for_update().filter(pk=user.pk):
             list(locked.works.select_for_update().values_list("pk"))
             locked.delete()
+
+
+def going_with(user: User) -> Q:
+    """The matches that deleting the account takes along."""
+    by_others = Sighting.objects.filter(match=OuterRef("pk")).exclude(seen_in__caller=user)
+    return Q(work__owner=user) | ~Exists(by_others)
 
 
 @receiver(pre_delete, sender=Work)

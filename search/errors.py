@@ -1,5 +1,7 @@
 """Why a request was not carried out, in words that every interface can show."""
 
+import errno
+
 
 class Refusal(Exception):
     """`code` is stable, `message` names the cause, and `status` is the HTTP status that fits."""
@@ -30,3 +32,7 @@ class Unavailable(Refusal):
     """The same request may succeed a little later."""
 
     status = 503
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}

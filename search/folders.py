@@ -12,14 +12,10 @@ from django.conf import settings
 from django.db import Error
 
 from descriptors.imaging import UnusableImage
-from search import text
-from search.errors import Conflict, Refusal
+from search.errors import Refusal
 from search.models import User
-from search.models.base import EXTERNAL_ID_LENGTH
-from search.register import register
+from search.naming import register_by_name
 from search.uploads import Upload
-
-HASH_SUFFIX_LENGTH = 12
 
 
 class Status(StrEnum):
@@ -76,20 +72,11 @@ def _visible_files(folder: Path) -> Iterator[Path]:
 
 def _register_file(owner: User, entry: Entry) -> Report:
     try:
-        created = _register(owner, entry)
+        image = Upload.from_path(entry.path, entry.path.name)
+        created = register_by_name(owner, image, entry.external_id)[1]
     except UnusableImage as error:
         skipped = entry.in_folder and error.code == "unsupported_format"
         return Report(entry.path, Status.SKIPPED if skipped else Status.FAILED, error.message)
     except (Refusal, OSError, Error) as error:
         return Report(entry.path, Status.FAILED, str(error))
     return Report(entry.path, Status.ADDED if created else Status.KNOWN)
-
-
-def _register(owner: User, entry: Entry) -> bool:
-    image = Upload.from_path(entry.path, entry.path.name)
-    external_id = text.storable(entry.external_id, EXTERNAL_ID_LENGTH - HASH_SUFFIX_LENGTH - 1)
-    try:
-        return register(owner, image, external_id=external_id)[1]
-    except Conflict:  # an edited file, or another camera's IMG_0001.JPG: keep both
-        external_id += f"#{image.sha256[:HASH_SUFFIX_LENGTH]}"
-        return register(owner, image, external_id=external_id)[1]

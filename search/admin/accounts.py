@@ -5,12 +5,11 @@ from typing import Any
 import django_filters
 from django import forms
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest
 
 from search.admin.base import PanelAdmin, badge, user_of
-from search.deletion import delete_account
-from search.models import Match, Role, Sighting, User
+from search.deletion import delete_account, going_with
+from search.models import Match, Role, User
 from search.reports.selection import Selection
 
 _RIGHTS = ("role", "is_superuser", "is_active")
@@ -64,9 +63,8 @@ class AccountAdmin(PanelAdmin):
         return user_of(request).is_superuser and obj != request.user
 
     def losses(self, row: User) -> dict[str, int]:
-        by_others = Sighting.objects.filter(match=OuterRef("pk")).exclude(seen_in__caller=row)
         return {
-            "matches": Match.objects.filter(Q(work__owner=row) | ~Exists(by_others)).count(),
+            "matches": Match.objects.filter(going_with(row)).count(),
             "works": row.works.count(),
             "checks": row.checks.count(),
             "licences": row.licences.count() + row.licences_held.count(),

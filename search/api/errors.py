@@ -1,6 +1,5 @@
 """Every error is {"code", "message"}, with "problems" too when particular fields are at fault."""
 
-import errno
 import logging
 from typing import Any
 
@@ -15,7 +14,7 @@ from rest_framework.response import Response
 
 from descriptors.imaging import UnusableImage
 from plugins.contracts import PluginError
-from search.errors import Refusal
+from search.errors import Refusal, is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -95,8 +94,7 @@ def _first_message(detail: Any) -> str:
 
 
 def _from_fault(error: Exception) -> Response:
-    disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    if disk_full or isinstance(error.__cause__, psycopg.errors.DiskFull):
+    if is_disk_full(error) or isinstance(error.__cause__, psycopg.errors.DiskFull):
         logger.error("The disk is full: %s", error)
         return error_response(503, "disk_full", "The service's disk is full.")
     if isinstance(error, DATABASE_FAULTS):

@@ -4,7 +4,6 @@ An item is claimed, carried out and marked in one transaction. So a process that
 its item untouched and unclaimed, and nothing is registered twice.
 """
 
-import errno
 import logging
 import time
 from contextlib import ExitStack
@@ -20,7 +19,7 @@ from descriptors.imaging import UnusableImage
 from search import signals, text
 from search.batches import archives
 from search.check import check_picture
-from search.errors import Refusal, Unavailable
+from search.errors import Refusal, Unavailable, is_disk_full
 from search.models import Batch, BatchItem, BatchKind, ItemState
 from search.naming import register_by_name
 from search.register import register
@@ -74,7 +73,7 @@ class _Runner(ExitStack):
         except (Refusal, UnusableImage) as error:
             item.fail(error.code, text.storable(error.message, 1000))
         except Exception as error:
-            if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+            if is_disk_full(error):
                 raise  # not the item's fault: the job waits and tries again
             logger.exception("An item of %s failed.", self._batch)
             _count_fault(item, "internal_error", "The service failed. Its log has the cause.")

@@ -8,7 +8,6 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
@@ -16,9 +15,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from search import accounts, visibility
-from search.deletion import delete_account
+from search.deletion import delete_account, going_with
 from search.forms.accounts import PasswordProofForm, ProfileForm, TokenForm
-from search.models import Sighting
 from search.tokens import create_token
 from search.views.base import SignedInRequest, posted, refusals_shown_on
 
@@ -70,11 +68,9 @@ def delete(request: SignedInRequest) -> HttpResponse:
         logout(request)
         messages.success(request, "Your account is deleted.")
         return redirect("sign-in")
-    by_others = Sighting.objects.filter(match=OuterRef("pk")).exclude(seen_in__caller=user)
-    matches = visibility.matches_for(user).filter(Q(work__owner=user) | ~Exists(by_others))
     counts = {
         "work_count": user.works.count(),
         "check_count": user.checks.count(),
-        "match_count": matches.count(),
+        "match_count": visibility.matches_for(user).filter(going_with(user)).count(),
     }
     return render(request, "accounts/delete.html", {"form": form, **counts})
