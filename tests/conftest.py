@@ -13,6 +13,18 @@ from hypothesis import settings as hypothesis_settings
 
 from imgsim_site import home as homes
 from imgsim_site.postgres.cluster import Cluster
+from tests.integration.conftest import network, site  # noqa: F401
+from tests.search.conftest import (  # noqa: F401
+    administrator,
+    at_once,
+    committing,
+    empty_store,
+    holder,
+    platform,
+    reviewer,
+    rival,
+    work,
+)
 from tests.site.installation import Installation
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -1,3 +1,5 @@
+"""Servers on loopback. tests/conftest.py offers them to every test."""
+
 from datetime import timedelta
 from ipaddress import ip_network
 
@@ -5,16 +7,6 @@ import pytest
 
 from search.watching import manners
 from tests.integration.network import Network
-from tests.search.conftest import (  # noqa: F401
-    at_once,
-    committing,
-    empty_store,
-    holder,
-    platform,
-    reviewer,
-    rival,
-    work,
-)
 
 
 @pytest.fixture

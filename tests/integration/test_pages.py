@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from search.models import Watch
-from tests.search.helpers import copy_of, run_jobs
+from tests.search.helpers import copy_of, run_jobs, signed_in
 
 pytestmark = pytest.mark.usefixtures("committing")
 
@@ -50,7 +50,6 @@ def test_an_owner_watches_a_page(page, live_server, client, holder, rival, site,
     expect(page.get_by_text("Nothing is watched yet")).to_be_visible()
 
 
-def test_a_watchs_page_shows_an_interval_that_was_set_through_the_api(client, holder):
+def test_a_watchs_page_shows_an_interval_that_was_set_through_the_api(holder):
     watch = holder.call("post", "watches/", {"url": "photos.test", "interval_hours": 48}).json()
-    client.force_login(holder.user, "django.contrib.auth.backends.ModelBackend")
-    assert '"48" selected>Every 48 hours' in client.get(f"/watches/{watch['id']}/").text
+    assert '"48" selected>Every 48 hours' in signed_in(holder).get(f"/watches/{watch['id']}/").text

@@ -1,22 +1,11 @@
 import pytest
 from django.conf import settings
 
-from tests.integration.conftest import network, site  # noqa: F401
-from tests.pages.helpers import signed_in
-from tests.panel.conftest import administrator  # noqa: F401
-from tests.search.conftest import (  # noqa: F401
-    committing,
-    empty_store,
-    holder,
-    platform,
-    reviewer,
-    rival,
-    work,
-)
+from tests.search.helpers import signed_in
 
 
 @pytest.fixture
-def visit(committing, live_server, page, holder):  # noqa: F811
+def visit(committing, live_server, page, holder):
     """Opens a path in the browser, signed in as the holder."""
     name = settings.SESSION_COOKIE_NAME
     session = signed_in(holder).cookies[name].value

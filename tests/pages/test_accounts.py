@@ -5,8 +5,8 @@ from django.test import Client
 
 from search import accounts
 from search.models import Match, User, Work
-from tests.pages.helpers import PASSWORD, give_password, signed_in
-from tests.search.helpers import run_jobs
+from tests.pages.helpers import PASSWORD, give_password
+from tests.search.helpers import run_jobs, signed_in
 
 NEW_ACCOUNT = {"username": "studio", "password1": PASSWORD, "password2": PASSWORD}
 

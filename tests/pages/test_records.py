@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from search.models import Check, Decision, Licence, Match, Work
-from tests.pages.helpers import signed_in, upload
-from tests.search.helpers import copy_of, encoded, photo
+from tests.pages.helpers import upload
+from tests.search.helpers import copy_of, encoded, photo, signed_in
 
 MARKUP = '"><script>alert(1)</script>'
 

@@ -4,18 +4,11 @@ import shutil
 import subprocess
 
 import pytest
-from django.test import Client
 from django.urls import reverse
 
 from search.models import Match, Sighting
 
 QUEUE = "/admin/search/match/"
-
-
-def signed_in(account):
-    client = Client()
-    client.force_login(account.user, "django.contrib.auth.backends.ModelBackend")
-    return client
 
 
 def flagged(caller, source_url="", image=None):

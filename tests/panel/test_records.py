@@ -2,8 +2,8 @@ import pytest
 from django.urls import reverse
 
 from search.models import Check, Decision, Dispute, Licence, Match, User, Work
-from tests.panel.helpers import flagged, page_of, signed_in, states
-from tests.search.helpers import copy_of, run_jobs
+from tests.panel.helpers import flagged, page_of, states
+from tests.search.helpers import copy_of, run_jobs, signed_in
 
 MARKUP = "<script>alert(1)</script>"
 

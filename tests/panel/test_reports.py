@@ -17,8 +17,8 @@ from search.models import Check, Decision, Match, Work
 from search.reports.document import Document
 from search.reports.evidence import evidence_pdf
 from search.reports.spreadsheet import inert
-from tests.panel.helpers import flagged, more_like, pdf_text, signed_in
-from tests.search.helpers import copy_of, encoded, stored_files
+from tests.panel.helpers import flagged, more_like, pdf_text
+from tests.search.helpers import copy_of, encoded, signed_in, stored_files
 
 
 def url(name, match, *more):

@@ -1,3 +1,5 @@
+"""Accounts, a work and an empty store. tests/conftest.py offers them to every test."""
+
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -53,6 +55,14 @@ def platform(db):
 @pytest.fixture
 def reviewer(db):
     return Account("reviewer", "reviewer")
+
+
+@pytest.fixture
+def administrator(db):
+    account = Account("root", "reviewer")
+    account.user.is_superuser = True
+    account.user.save()
+    return account
 
 
 @pytest.fixture

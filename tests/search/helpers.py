@@ -6,6 +6,7 @@ from functools import cache
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.test import Client
 from PIL import Image
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
@@ -81,6 +82,12 @@ class Account:
     def _created(self, reply):
         assert reply.status_code == 201, reply.content
         return reply.json()
+
+
+def signed_in(account):
+    client = Client()
+    client.force_login(account.user, "django.contrib.auth.backends.ModelBackend")
+    return client
 
 
 def run_jobs():
