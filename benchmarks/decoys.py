@@ -67,7 +67,13 @@ def split_meme(photo: Array, seed: int, scenery: Array) -> Array:
     return np.hstack([tools.filling(part, 300, 450) for part in (scenery, photo)])
 
 
+def watermarked_fog(photo: Array, seed: int, scenery: Array) -> Array:
+    """The photo is so smooth that the watermark is its only detail."""
+    return watermark(tools.softened(photo, 12) // 4 + 60, seed, scenery)
+
+
 DECOYS = [
+    watermarked_fog,
     split_meme,
     watermark,
     heavy_watermark,

@@ -73,11 +73,20 @@ class Agreement:
         quiet = inside & (span <= np.quantile(span[inside][::7], QUIET_SHARE))
         return _likeness(slope_sums(self._work, self._query, quiet.astype(np.float32), CELL // 2))
 
-    @property
+    @cached_property
     def layout(self) -> float:
-        """The likeness from cell to cell, a scale at which fine overlays vanish."""
-        work, query = self._tones[0] / 2.5, self._tones[1] / self._gain / 2.5
-        return _likeness(slope_sums(work, query, self._photographic.astype(np.float32), 1))
+        """The likeness of the shapes from cell to cell, a scale at which fine overlays vanish."""
+        work, query = (_shapes(tones) / 2.5 for tones in self._tones)
+        counted = self._photographic.astype(np.float32)
+        return _likeness(slope_sums(work, query / self._gain, counted, 1))
+
+    @cached_property
+    def other_ground(self) -> float:
+        """The share of cells whose shading, under any lettering, the query does not follow."""
+        work, query = (_shapes(ground) * 1.5 for ground in self._overlay.grounds())
+        counted = self._inside.astype(np.float32)
+        in_work, _, together = slope_sums(work, query / self._gain, counted, 1)
+        return _mean(in_work - together, counted)
 
     @cached_property
     def own_outline(self) -> float:
@@ -95,3 +104,8 @@ def _mean(values: Array, weights: Array) -> float:
 def _likeness(sums: Array) -> float:
     in_work, in_query, together = sums.sum(axis=(1, 2))
     return float(together / (np.sqrt(in_work * in_query) + 1e-3))
+
+
+def _shapes(tones: Array) -> Array:
+    """Without the broad gradient that any two skies share."""
+    return cv2.subtract(tones, cv2.GaussianBlur(tones, (0, 0), 3, borderType=cv2.BORDER_REFLECT))

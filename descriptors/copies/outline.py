@@ -41,7 +41,8 @@ def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: floa
     deep, inner, outer, far = _sampled(query, at)
     usual, step = _difference(inner, deep), _difference(outer, inner)
     blank = _spread(np.where(seen[3, :, None], far, outer)) < np.maximum(0.3, 0.2 * _spread(deep))
-    padding = seen[3] & (np.minimum(_difference(far, deep), _difference(far, outer)) < 0.3 * usual)
+    reflected, smeared = _difference(far, deep) < 0.8 * usual, _difference(far, outer) < 0.3 * usual
+    padding = seen[3] & (reflected | smeared)
     seam = seen[2] & ((step > 1.8 * usual + 4) | blank | padding)
     same_edge = _likeness(inner, _sampled(work, points[1] / work.size)) > 0.6
     carries_on = _likeness(inner, outer) > np.maximum(0.3, _likeness(inner, deep) - 0.25)

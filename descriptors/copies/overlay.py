@@ -71,6 +71,15 @@ class Overlay:
         samples = self._spots(picture.pixels, picture, to_picture, 4).astype(np.float32)
         return cv2.resize(samples, self.inside.shape[::-1], interpolation=cv2.INTER_AREA)
 
+    def grounds(self) -> tuple[Array, Array]:
+        """Each cell's median grey in the work and in the query, which lettering does not move."""
+        rows, columns = self.inside.shape
+        blocks = (
+            levels[0].image.reshape(rows, CELL, columns, CELL) for levels in (self.work, self.query)
+        )
+        work, query = (np.median(block[:, ::2, :, ::2], axis=(1, 3)) for block in blocks)
+        return work, query
+
     def _spots(self, image: Array, picture: Picture, to_picture: Array, per_cell: int) -> Array:
         (rows, columns), step = self.inside.shape, CELL / per_cell
         size = columns * per_cell, rows * per_cell

@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+from descriptors.copies.agreement import Agreement
 from descriptors.copies.measurements import Measurements
 from descriptors.copies.motion import Bend
 
@@ -73,14 +74,12 @@ def _is_flawless(m: Measurements) -> bool:
 def _doubt_of_content(m: Measurements) -> Finding | None:
     """Is what agrees the photograph itself, and not something put on or around it?"""
     a = m.agreement
-    if m.only_lettering or max(m.work_overlap, m.query_overlap) < 0.12:
+    if m.only_lettering or (a.drawn > 0.3 and a.between_edges < 0.18 and a.other_ground > 0.15):
+        return Finding.SHARED_OVERLAY
+    if max(m.work_overlap, m.query_overlap) < 0.12:
         return Finding.SHARED_OVERLAY if a.drawn > 0.5 else Finding.FAINT
-    if a.overall < 0.6:
-        in_part = a.exact >= (0.25 if a.subject >= 0.6 else 0.3)
-        under_overlays = max(a.between_edges, a.layout - 0.3) if a.between_edges >= 0.15 else 0
-        throughout = a.overall >= 0.38 and a.overall + under_overlays >= 1.02
-        if a.drawn > 0.7 or not (in_part or throughout):
-            return Finding.FAINT if a.overall >= 0.46 else Finding.SHARED_OVERLAY
+    if a.overall < 0.6 and not _agrees_though_obscured(a):
+        return Finding.FAINT if a.overall >= 0.46 else Finding.SHARED_OVERLAY
     if a.subject < 0.1 or (a.subject < min(0.45, a.exact) and a.own_outline > 0.2):
         return Finding.SHARED_SETTING
     if a.subject < min(0.7, a.exact - 0.1) and a.own_outline > (0.12 if a.subject < 0.22 else 0.35):
@@ -90,6 +89,18 @@ def _doubt_of_content(m: Measurements) -> Finding | None:
     # A small crop has neither an edge nor much detail to vouch for it.
     slight = a.support < 80 and a.overall < 0.75 and not m.framed
     return Finding.FAINT if slight or a.support < 8 else None
+
+
+def _agrees_though_obscured(a: Agreement) -> bool:
+    """Exactly in part, as under stickers, or roughly throughout, as under noise or a pattern."""
+    if a.drawn > 0.7:
+        return False
+    if a.exact >= (0.25 if a.subject >= 0.6 else 0.3):
+        return True
+    if a.overall >= 0.22 and a.layout >= 0.9 and a.other_ground < 0.15:
+        return True
+    beneath = max(a.between_edges, a.layout - 0.3) if a.between_edges >= 0.15 else 0
+    return a.overall >= 0.38 and a.overall + beneath >= 1.02
 
 
 def _doubt_of_moment(m: Measurements) -> Finding | None:
