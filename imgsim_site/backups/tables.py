@@ -13,6 +13,8 @@ from typing import Any, BinaryIO
 from django.db import connection, transaction
 from psycopg.sql import SQL, Composable, Identifier
 
+from search.shards.moments import one_moment
+
 CHUNK_BYTES = 2**20
 
 # A partitioned table is read through its parent, wherever its parts lie.
@@ -60,8 +62,8 @@ def sequences() -> dict[str, int]:
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Every query inside sees the database as the first one did."""
-    with transaction.atomic():
-        _execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+    with one_moment():
+        _execute("SET TRANSACTION READ ONLY")
         _execute("SET LOCAL statement_timeout = 0")
         yield
 

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from django.core.management import call_command
-from django.db import transaction
+from django.db import OperationalError, transaction
 
 from plugins.tasks import prepare_work
 from search import files, pool, postings, sql, vectors, versions
 from search.audit.fault import Fault
+from search.errors import Unavailable
 from search.models import Work
+from search.shards.moments import one_moment
 
-# One statement sees one moment, so registering and deleting cannot confuse it.
 _MISMATCHED = """
     SELECT coalesce(work.id, posted.work_id), work.id IS NULL, posted.count IS NOT NULL
     FROM search_work AS work FULL JOIN (
@@ -46,8 +47,18 @@ def _stale_features() -> Iterator[Fault]:
         yield Fault("stale features", "; ".join(stale), partial(call_command, "reindex"))
 
 
+def _mismatched() -> list[tuple[int, bool, bool]]:
+    """At one moment, so that registering and deleting cannot confuse it."""
+    try:
+        with one_moment():
+            sql.execute("SET LOCAL enable_partitionwise_aggregate = on", [])  # Any shards count.
+            return sql.execute(_MISMATCHED, [])
+    except OperationalError as error:
+        raise Unavailable("database_unavailable", f"The index cannot be read: {error}") from error
+
+
 def _posting_faults() -> Iterator[Fault]:
-    mismatched = sql.execute(_MISMATCHED, [])
+    mismatched = _mismatched()
     if strays := [key for key, is_stray, _ in mismatched if is_stray]:
         delete = partial(sql.execute, _DELETE_STRAYS, [strays])
         yield Fault("orphaned postings", f"those of {len(strays):,} former works", delete)

@@ -1,8 +1,12 @@
 """A write commits on its shard just before it does here. These steps see none half done."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import transaction
 
 from search import sql
+from search.shards import catalog
 
 
 def pause_writes(patience_ms: int = 0) -> None:
@@ -16,9 +20,15 @@ def pause_writes(patience_ms: int = 0) -> None:
     sql.execute("LOCK TABLE ONLY search_posting IN SHARE MODE", [])
 
 
-def take_snapshots() -> None:
-    """First in a REPEATABLE READ transaction: it then sees all servers at the same moment."""
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """A transaction that sees the main database, and any shards, as they were when it began."""
+    sharded = catalog.is_sharded()
     with transaction.atomic():
-        pause_writes()
-        sql.execute("SELECT FROM search_posting WHERE word = 0", [])
-        transaction.set_rollback(True)  # It ends the pause, and the snapshots stay.
+        sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", [])
+        if sharded:
+            with transaction.atomic():
+                pause_writes()
+                sql.execute("SELECT FROM search_posting WHERE word = 0", [])
+                transaction.set_rollback(True)  # It ends the pause, and the snapshots stay.
+        yield

@@ -16,7 +16,7 @@ from psycopg.errors import LockNotAvailable
 from search import postings, sql
 from search.errors import Conflict
 from search.shards import catalog, servers
-from search.shards.moments import pause_writes, take_snapshots
+from search.shards.moments import one_moment, pause_writes
 from search.shards.servers import NEXT
 
 LOCK = int.from_bytes(b"shard")
@@ -70,16 +70,8 @@ def _sole_move() -> Iterator[None]:
         connection.close()  # Releases the lock.
 
 
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    with transaction.atomic():
-        sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", [])
-        take_snapshots()
-        yield
-
-
 def _copy_all() -> None:
-    with _one_moment():
+    with one_moment():
         sql.execute(_NOTE_COPIED, [])
         sql.execute(_COPY, [])
     sql.execute("CREATE INDEX ON copied (id)", [])
@@ -101,7 +93,7 @@ def _catch_up() -> int:
 def _catch_up_and_switch() -> bool:
     """False if the index is in long use: searches would queue behind a wait for it."""
     while True:
-        with _one_moment():
+        with one_moment():
             if _catch_up() <= FEW_WORKS:
                 break
     try:
