@@ -33,7 +33,7 @@ def delete_account(user: User) -> None:
 def going_with(user: User) -> Q:
     """The matches that deleting the account takes along."""
     by_others = Sighting.objects.filter(match=OuterRef("pk")).exclude(seen_in__caller=user)
-    return Q(work__owner=user) | ~Exists(by_others)
+    return Q(work__owner=user) | Q(~Exists(by_others))
 
 
 @receiver(pre_delete, sender=Work)

@@ -54,12 +54,14 @@ class MatchAdmin(ReviewAdmin, PictureAdmin):
         choices = (*self.choices, REOPEN) if self.has_change_permission(request) else ()
         return {state: (MatchAdmin.decide_all, state, label) for state, label, _ in choices}
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Match]) -> Any:
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Match], *_: Any, **__: Any
+    ) -> Any:
         try:
-            ticked = queryset.filter(pk__in=request.POST.getlist("_selected_action"))
+            ticked = [int(key) for key in request.POST.getlist("_selected_action")]
         except ValueError as error:
             raise BadRequest from error
-        return super().response_action(request, ticked)  # never the rows of other pages
+        return super().response_action(request, queryset.filter(pk__in=ticked))  # no other page's
 
     def decide_all(self, request: HttpRequest, matches: QuerySet[Match]) -> None:
         """Only as the page showed them: one that has been decided since is left alone."""

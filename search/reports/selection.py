@@ -5,8 +5,7 @@ from typing import Any
 import django_filters
 from django import forms
 from django.core.exceptions import ValidationError
-from django.db.models import F, Q, QuerySet
-from django.db.models.expressions import Combinable
+from django.db.models import F, Func, Q, QuerySet
 
 from search import sites, visibility
 from search.errors import Refusal
@@ -23,7 +22,8 @@ class SiteField(forms.CharField):
         try:
             return sites.host_of(typed) if typed and not typed.startswith("@") else typed
         except Refusal as refusal:
-            raise ValidationError(refusal.message) from refusal
+            # As a parameter, since django-filter would take a % in it for a placeholder.
+            raise ValidationError("%(why)s", params={"why": refusal.message}) from refusal
 
 
 class SiteFilter(django_filters.CharFilter):  # type: ignore[misc]
@@ -49,11 +49,11 @@ class Selection(django_filters.FilterSet):  # type: ignore[misc]
     def search(self, rows: QuerySet[Any], _: str, text: str) -> QuerySet[Any]:
         return rows.filter(self.containing(text))
 
-    def dated_by(self) -> Combinable:
+    def dated_by(self) -> F | Func:
         return F("created_at")
 
     def within_days(self, rows: QuerySet[Any], name: str, day: Any) -> QuerySet[Any]:
-        dated = rows.alias(time=self.dated_by())
+        dated: QuerySet[Any] = rows.alias(time=self.dated_by())
         # A comparison of times can use the index; one of dates cannot.
         if name == "since":
             return dated.filter(time__gte=f"{day} 00:00Z")
@@ -88,7 +88,7 @@ class MatchSelection(Selection):
             return super().containing(text) | Q(work__in=keys) | Q(site__in=names)
         return super().containing(text) | Q(work__in=works) | on_site
 
-    def dated_by(self) -> Combinable:
+    def dated_by(self) -> F | Func:
         return visibility.flagged_at(self.request.user)
 
     def owned_by(self, rows: QuerySet[Match], _: str, name: str) -> QuerySet[Match]:

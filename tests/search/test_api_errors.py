@@ -51,6 +51,7 @@ def test_every_other_refusal_has_the_same_shape(holder):
     assert error_of(holder.get("works/", cursor="cD1hYmM=")) == (404, "not_found")
     assert error_of(holder.get("works/", external_id="\0")) == (400, "invalid")
     assert error_of(holder.get("matches/", state="other")) == (400, "invalid")
+    assert error_of(holder.get("matches/", site="100%s")) == (400, "invalid")
     assert error_of(holder.get("search/")) == (405, "method_not_allowed")
     assert error_of(post(b"x", "multipart/form-data")) == (400, "parse_error")
     assert error_of(post(b"{", "application/json")) == (400, "parse_error")
