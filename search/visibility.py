@@ -19,6 +19,7 @@ from search.models import (
     MatchState,
     Role,
     Sighting,
+    Standing,
     User,
     Verdict,
     Work,
@@ -37,7 +38,8 @@ def sees_work(user: User, work: Work) -> bool:
 
 
 def sees_result(user: User, work: Work, verdict: str) -> bool:
-    return sees_work(user, work) or (user.role == Role.INTEGRATION and verdict in Verdict.values)
+    claimed = verdict in Verdict.values and work.standing != Standing.REJECTED
+    return sees_work(user, work) or (user.role == Role.INTEGRATION and claimed)
 
 
 def works_for(user: User) -> QuerySet[Work]:

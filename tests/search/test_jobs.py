@@ -107,6 +107,7 @@ def test_a_reviewer_settles_a_dispute_either_way(holder, rival, platform, review
     ):
         decide_dispute(reviewer.user, Dispute.objects.get(), state, version=version)
         assert (standings(), platform.check()["decision"]) == (expected, decision)
+        assert len(platform.found()) == 2 - expected.count("rejected")
     holder.user.delete()
     assert standings() == ["clear"]
 
