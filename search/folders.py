@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from django.conf import settings
-from django.db import Error
+from django.db import Error, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from descriptors.imaging import UnusableImage
 from search.errors import Refusal
@@ -56,11 +57,17 @@ def list_files(paths: Sequence[Path]) -> list[Entry]:
 def register_files(owner: User, entries: Sequence[Entry]) -> Iterator[Report]:
     """A report for each entry, in order. One bad file does not stop the rest."""
     # Twice the processes, so that they stay busy while other threads wait for the disk.
-    threads = ThreadPoolExecutor(2 * settings.IMGSIM_PROCESSES)
+    opened: list[BaseDatabaseWrapper] = []
+    threads = ThreadPoolExecutor(
+        2 * settings.IMGSIM_PROCESSES, initializer=lambda: opened.append(connections["default"])
+    )
     try:
         yield from threads.map(partial(_register_file, owner), entries)
     finally:
         threads.shutdown(cancel_futures=True)
+        for connection in opened:  # a thread's end does not close it
+            connection.inc_thread_sharing()
+            connection.close()
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
