@@ -1,13 +1,12 @@
 """The page for a request that failed."""
 
-import errno
 import sys
 
 from django.http import HttpRequest, HttpResponse
 from django.views import defaults
 
 from search.api.errors import DATABASE_FAULTS, RETRY_AFTER_SECONDS
-from search.errors import Unavailable
+from search.errors import Unavailable, is_disk_full
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -15,7 +14,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     if isinstance(error, DATABASE_FAULTS):
         cause = "The database is unavailable."
-    elif isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+    elif is_disk_full(error):
         cause = "The service's disk is full."
     elif isinstance(error, Unavailable):
         cause = error.message

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+import numpy as np
 from django.conf import settings
-from django.db import connection
 from django.http import Http404
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from plugins import registry
-from search import copies, pool
+from search import copies, pool, postings
 from search.api.base import Endpoint
 from search.errors import Unavailable
 
@@ -25,8 +25,7 @@ class HealthView(PublicEndpoint):
     @extend_schema(responses=inline_serializer("Health", {"status": serializers.CharField()}))
     def get(self, request: Request) -> Response:
         """200 once a search can be served, else 503."""
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT FROM search_posting LIMIT 0")
+        postings.look_up(np.zeros(1, np.int32), np.zeros(1, np.int64), None)
         if not pool.is_warm():
             raise Unavailable("starting", "The processes that read images are starting.")
         copies.require_current_index()

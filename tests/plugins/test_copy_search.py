@@ -196,7 +196,9 @@ def test_a_pasted_crop_is_outlined_as_the_crop():
     evidence = compared(COFFEE, page)
     assert evidence.verdict == "copy"
     assert {"cropped", "embedded"} <= set(evidence.edits)
-    np.testing.assert_allclose(evidence.work_region, np.add(corners((400, 300)), (100, 60)), atol=26)
+    np.testing.assert_allclose(
+        evidence.work_region, np.add(corners((400, 300)), (100, 60)), atol=26
+    )
 
 
 def test_a_photo_is_found_in_a_strip_of_any_length():
