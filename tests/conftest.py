@@ -1,6 +1,5 @@
 """Fixtures for every test: a real PostgreSQL and a real browser, each started on first use."""
 
-import os
 import secrets
 import shutil
 import tempfile
@@ -14,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 from imgsim_site import home as homes
 from imgsim_site.postgres.cluster import Cluster
 from tests.integration.conftest import network, site  # noqa: F401
+from tests.programs import program
 from tests.search.conftest import (  # noqa: F401
     administrator,
     at_once,
@@ -47,22 +47,14 @@ def django_db_modify_db_settings():
         yield
 
 
-def _program(reason, *names):
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        give_up = pytest.fail if os.environ.get("IMGSIM_TESTS_NEED_PROGRAMS") else pytest.skip
-        give_up(reason)
-    return path
-
-
 @pytest.fixture(scope="session")
 def chromium():
-    return _program("Browser tests need chromium on PATH.", "chromium", "chromium-browser")
+    return program("Browser tests need chromium on PATH.", "chromium", "chromium-browser")
 
 
 @pytest.fixture(scope="session")
 def weed():
-    return _program("S3 tests need SeaweedFS's weed on PATH. conda-forge has it.", "weed")
+    return program("S3 tests need SeaweedFS's weed on PATH. conda-forge has it.", "weed")
 
 
 @pytest.fixture(scope="module")

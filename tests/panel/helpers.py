@@ -1,12 +1,11 @@
 """Signed-in clients, matches in any number, and the text of a PDF."""
 
-import shutil
 import subprocess
 
-import pytest
 from django.urls import reverse
 
 from search.models import Match, Sighting
+from tests.programs import program
 
 QUEUE = "/admin/search/match/"
 
@@ -38,7 +37,6 @@ def states(*rows):
 
 
 def pdf_text(pdf):
-    if not shutil.which("pdftotext"):
-        pytest.skip("Reading a PDF needs pdftotext, from Poppler.")
-    done = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True)
+    reader = program("Reading a PDF needs pdftotext, from Poppler.", "pdftotext")
+    done = subprocess.run([reader, "-", "-"], input=pdf, capture_output=True, check=True)
     return done.stdout.decode()
