@@ -13,10 +13,7 @@ from imgsim_site import home as homes
 from imgsim_site.postgres.cluster import Cluster
 from imgsim_site.postgres.server import running
 from search.shards import catalog, servers
-from tests.search.conftest import at_once, committing, empty_store, holder, platform
 from tests.search.helpers import sql
-
-__all__ = ["at_once", "committing", "empty_store", "holder", "platform"]
 
 
 class Node(ExitStack):
