@@ -26,5 +26,6 @@ def test_a_reviewer_decides_a_dispute(rival, platform, reviewer, work):
     path, decision = f"disputes/{dispute['id']}/decisions/", {"state": "upheld", "version": 0}
     assert [reviewer.call("post", path, decision).status_code for _ in range(2)] == [201, 409]
     assert [one["state"] for one in reviewer.results(path)] == ["upheld"]
-    grounds = {one["work"]["id"]: one["ground"] for one in platform.check()["results"]}
+    assert [one["work"]["id"] for one in platform.check()["results"]] == [work["id"]]
+    grounds = {one["work"]["id"]: one["ground"] for one in reviewer.check()["results"]}
     assert grounds[later["id"]] == "rejected_work"
