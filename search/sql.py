@@ -52,6 +52,7 @@ def execute(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
 
     An int32 or int64 array among the parameters needs the placeholder %b.
     """
+    connection.close_if_health_check_failed()  # as the ORM does before a request's first query
     connection.ensure_connection()
     connection.validate_no_broken_transaction()
     with (

@@ -79,7 +79,8 @@ def _doubt_of_content(m: Measurements) -> Finding | None:
     if max(m.work_overlap, m.query_overlap) < 0.12:
         return Finding.SHARED_OVERLAY if a.drawn > 0.5 else Finding.FAINT
     if a.overall < 0.6 and not _agrees_though_obscured(a):
-        return Finding.FAINT if a.overall >= 0.46 else Finding.SHARED_OVERLAY
+        hints = a.overall >= 0.46 and (a.between_edges >= 0.18 or a.other_ground < 0.3)
+        return Finding.FAINT if hints else Finding.SHARED_OVERLAY
     if a.subject < 0.1 or (a.subject < min(0.45, a.exact) and a.own_outline > 0.2):
         return Finding.SHARED_SETTING
     if a.subject < min(0.7, a.exact - 0.1) and a.own_outline > (0.12 if a.subject < 0.22 else 0.35):

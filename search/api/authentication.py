@@ -2,7 +2,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
@@ -37,7 +36,6 @@ _ACCOUNT = f"""
 
 def account_for(secret: str) -> tuple[User, int] | None:
     """The token's account and the token's key. Raises Throttled if it is past the rate limit."""
-    connection.close_if_health_check_failed()  # as the ORM does before a request's first query
     limit = settings.IMGSIM_RATE_LIMIT
     share = timedelta(minutes=1) // limit
     rows = sql.execute(_ACCOUNT, [digest_of(secret), share, share, share])
