@@ -100,7 +100,8 @@ def printed(text):
     "text", ["Закат Ηλιος", "富士山の夜明け", "长城", "서울", "<b>a&amp;<img src=x>", "$x^$ (a\\"]
 )
 def test_text_comes_out_of_the_pdf_as_it_went_in(text):
-    assert text in pdf_text(printed(text))
+    # The reader puts spaces where the font changes, which depends on the fonts at hand.
+    assert "".join(text.split()) in "".join(pdf_text(printed(text)).split())
 
 
 @pytest.mark.parametrize("text", ["غروب", "שקיעה"])
