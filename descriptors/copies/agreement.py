@@ -51,6 +51,11 @@ class Agreement:
         return _mean(self.likeness > 0.9, self._weights)
 
     @property
+    def solid(self) -> float:
+        """The share of cells that agree with all their neighbours agreeing. Lettering has gaps."""
+        return _mean(cv2.erode(self.same.view(np.uint8), np.ones((3, 3), np.uint8)), self._inside)
+
+    @property
     def drawn(self) -> float:
         return _mean(self._overlay.drawn, self._detail)
 

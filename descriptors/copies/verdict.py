@@ -76,6 +76,8 @@ def _doubt_of_content(m: Measurements) -> Finding | None:
     a = m.agreement
     if m.only_lettering or (a.drawn > 0.3 and a.between_edges < 0.18 and a.other_ground > 0.15):
         return Finding.SHARED_OVERLAY
+    if a.solid < 0.1 and a.other_ground > 0.3 and a.between_edges < 0.55:
+        return Finding.FAINT if min(a.between_edges, a.overall) > 0.45 else Finding.SHARED_OVERLAY
     if max(m.work_overlap, m.query_overlap) < 0.12:
         return Finding.SHARED_OVERLAY if a.drawn > 0.5 else Finding.FAINT
     if a.overall < 0.6 and not _agrees_though_obscured(a):
