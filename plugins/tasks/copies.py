@@ -10,6 +10,7 @@ from descriptors.arrays import Size
 from descriptors.copies.alignment import MATCH_RATIO, Placement, place
 from descriptors.copies.evidence import NOTHING, Evidence
 from descriptors.copies.examine import examine
+from descriptors.copies.lookups import Lookups
 from descriptors.copies.patience import Patience
 from descriptors.copies.postings import QUICK, THOROUGH, probes_of
 from descriptors.copies.records import Library
@@ -79,6 +80,7 @@ def compare_files(work_source: bytes | Path, query_source: bytes | Path) -> tupl
 class _FrameSearch:
     def __init__(self, library: Library, query: Picture, limit: int, watch: Stopwatch) -> None:
         self._library, self._query, self._limit, self._watch = library, query, limit, watch
+        self._lookups = Lookups(library)
         self._views: list[View] = []
         self._tried: set[tuple[int, int, bool]] = set()
         self._patience = Patience()
@@ -118,7 +120,7 @@ class _FrameSearch:
     def _look(self, effort: float) -> None:
         with self._watch.stage("candidates"):
             probes = probes_of(self._views, effort)
-            found = vote(probes, self._library.look_up(probes.words, probes.signatures))
+            found = vote(probes, self._lookups.hits(probes))
         found = [candidate for candidate in found if candidate.work not in self.examined]
         self._verify([c for c in found if c.votes >= STRONG_VOTES])
         if effort == THOROUGH:

@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
 
+from benchmarks.edits.tools import encoded
 from descriptors.copies import postings, training
+from descriptors.copies.lookups import Lookups
 from descriptors.copies.vocabulary import BOOK_DIMENSIONS, BOOKS, root_sift, shipped
 from descriptors.picture import Picture
-from descriptors.sift.survey import survey_work
+from descriptors.sift.survey import survey_query, survey_work
 from descriptors.sift.symmetry import MIRROR
+from plugins.tasks import prepare_work
+from plugins.tasks.memory import MemoryLibrary
 from tests.photos import NAMES, pixels
 
 
@@ -66,3 +70,20 @@ def test_training_is_repeatable_and_spreads_the_words():
     vocabulary = training.train(vectors)
     assert vocabulary.checksum == training.train(vectors).checksum
     assert len(set(vocabulary.assign(vectors, len(vectors)).words)) > 0.7 * len(vectors)
+
+
+def test_a_second_look_asks_only_new_words_and_gets_every_hit():
+    library, asked = MemoryLibrary([prepare_work(encoded(pixels("coffee"), 90), [])]), []
+
+    class Counting:
+        def look_up(self, words, signatures):
+            asked.append(len(words))
+            return library.look_up(words, signatures)
+
+    views = survey_query(Picture.from_pixels(pixels("coffee")[40:, 70:]))
+    quick, thorough = postings.probes_of(views[:1]), postings.probes_of(views, postings.THOROUGH)
+    lookups = Lookups(Counting())
+    assert len(lookups.hits(quick).works) > 20
+    merged, direct = lookups.hits(thorough), library.look_up(thorough.words, thorough.signatures)
+    assert sorted(np.array(merged).T.tolist()) == sorted(np.array(direct).T.tolist())
+    assert sum(asked) < len(thorough.words) + 0.1 * len(quick.words)
