@@ -108,6 +108,8 @@ def _mean(values: Array, weights: Array) -> float:
 
 def _likeness(sums: Array) -> float:
     in_work, in_query, together = sums.sum(axis=(1, 2))
+    if max(in_work, in_query) < 0.1:
+        return 1.0  # blank in both, as the paper of a chart is
     return float(together / (np.sqrt(in_work * in_query) + 1e-3))
 
 
