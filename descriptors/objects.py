@@ -5,8 +5,6 @@ import numpy as np
 
 from descriptors.arrays import Array
 from descriptors.copies import geometry
-from descriptors.copies.postings import Probes
-from descriptors.copies.vocabulary import shipped
 from descriptors.features import Features
 from descriptors.picture import Picture, scaled, size_of
 
@@ -17,13 +15,6 @@ MIN_PIXELS = 40
 DARK_NOISE = 24  # grey levels below which a colour means little
 COLOUR_TOLERANCE = 0.3
 HALF_SCORE_INLIERS = 10
-
-
-def object_probes(features: Features) -> Probes:
-    found = shipped().assign(features.vectors, PROBES)
-    order = np.argsort(found.words)
-    rows, words, signatures, flipped = (column[order] for column in found)
-    return Probes(words, signatures, rows, features.points[rows], flipped, np.zeros_like(rows))
 
 
 class Sample:

@@ -48,11 +48,11 @@ class DatabaseLibrary:
     """Answers a pool process's questions about one owner's works, or everyone's for None."""
 
     def __init__(self, owner_id: int | None) -> None:
-        self._owner_id = owner_id
+        self.owner_id = owner_id
         self.fetched: dict[int, Work] = {}
 
     def look_up(self, words: Array, signatures: Array) -> Hits:
-        return postings.look_up(words, signatures, self._owner_id)
+        return postings.look_up(words, signatures, self.owner_id)
 
     def works(self, keys: list[int], version: str) -> dict[int, StoredWork]:
         stored = {}

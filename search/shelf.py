@@ -23,10 +23,6 @@ _PICTURES = "SELECT id, width, height, sha256 FROM search_work WHERE id = ANY(%s
 class DatabaseShelf(DatabaseLibrary):
     """A plugins.tasks.querying.Shelf of one owner's works, or everyone's for None."""
 
-    def __init__(self, owner_id: int | None) -> None:
-        super().__init__(owner_id)
-        self.owner_id = owner_id
-
     def search(
         self, task: Callable[..., Ranking], source: bytes | Path, *arguments: Any
     ) -> Findings:

@@ -39,10 +39,14 @@ def postings_of(features: Features, size: Size) -> Postings:
 
 
 def probes_of(views: Sequence[View], per_feature: float = QUICK) -> Probes:
-    """The likeliest words of the views' features."""
+    count = sum(len(view.features) for view in views)
+    return likeliest_probes(views, min(round(per_feature * max(count, FEW_FEATURES)), MAX_PROBES))
+
+
+def likeliest_probes(views: Sequence[View], total: int) -> Probes:
+    """The `total` likeliest words of the views' features."""
     features = joined([view.features for view in views])
     view_of = np.repeat(np.arange(len(views)), [len(view.features) for view in views])
-    total = min(round(per_feature * max(len(features), FEW_FEATURES)), MAX_PROBES)
     found = shipped().assign(features.vectors, total)
     order = np.argsort(found.words)
     rows, words, signatures, flipped = (column[order] for column in found)

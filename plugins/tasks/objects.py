@@ -12,9 +12,10 @@ from descriptors.arrays import Array
 from descriptors.copies import geometry
 from descriptors.copies.alignment import MATCH_RATIO, Placement, place
 from descriptors.copies.evidence import Evidence
+from descriptors.copies.postings import likeliest_probes
 from descriptors.copies.voting import vote
 from descriptors.features import Features
-from descriptors.objects import Sample, object_probes, object_score
+from descriptors.objects import PROBES, Sample, object_score
 from descriptors.picture import Picture, size_of, within
 from descriptors.sift.survey import BASE_AREA, View, has_detail, survey_work
 from plugins import registry
@@ -41,7 +42,7 @@ def search_objects(store: Store, source: bytes | Path, request: Request) -> Rank
     keypoints = survey_work(query)
     if not has_detail(keypoints):
         return Ranking(True, {})
-    probes = object_probes(keypoints)
+    probes = likeliest_probes([View(keypoints)], PROBES)
     candidates = vote(probes, store.look_up(probes.words, probes.signatures))
     keys = [c.work for c in candidates if not c.mirrored][: max(request.limit, MIN_CANDIDATES)]
     features = keypoints if plugin.name == COPY_DESCRIPTOR else plugin.describe(query)
