@@ -12,7 +12,7 @@ from descriptors.copies.records import Hits, StoredWork
 from plugins import registry
 from plugins.tasks.copies import compare_files, search_library
 from plugins.tasks.preparing import COPY_DESCRIPTOR
-from search import pool, postings, sql, versions
+from search import lookup, pool, sql, versions
 from search.errors import Unavailable
 from search.models import Work
 
@@ -52,7 +52,7 @@ class DatabaseLibrary:
         self.fetched: dict[int, Work] = {}
 
     def look_up(self, words: Array, signatures: Array) -> Hits:
-        return postings.look_up(words, signatures, self.owner_id)
+        return lookup.look_up(words, signatures, self.owner_id)
 
     def works(self, keys: list[int], version: str) -> dict[int, StoredWork]:
         stored = {}

@@ -24,9 +24,12 @@ def delete_work(work: Work) -> None:
 
 def delete_account(user: User) -> None:
     """Its works, checks and tokens go too. Decisions stay, with its name."""
+    from search import postings
+
     with transaction.atomic():
         for locked in User.objects.select_for_update().filter(pk=user.pk):
             list(locked.works.select_for_update().values_list("pk"))
+            postings.delete_owned(locked)
             locked.delete()
 
 

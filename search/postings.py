@@ -1,59 +1,74 @@
-"""The inverted file in PostgreSQL: a row for each indexed keypoint of each work.
+"""Adding a work's postings to the index, reading them back and removing them."""
 
-Arrays cross in binary both ways, as a lookup has over a thousand words and a few milliseconds.
-"""
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
+from django.db import transaction
 
 from descriptors.arrays import Array
-from descriptors.copies.records import MAX_HAMMING, Hits, Postings
-from search import sql
-from search.models import Work
-from search.shards.asking import ask_all
+from descriptors.copies.records import WORD_COUNT, Postings
+from search import packing, posting_rows
+from search.models import User, Work
+from search.posting_rows import TABLE, Rows, mark_of
 
-_INSERT = """
-    INSERT INTO search_posting (word, signature, placement, owner_id, work_id)
-    SELECT unnest(%b), unnest(%b), unnest(%b), %s, %s
-"""
-OF_A_WORK = "WHERE word = ANY(%b) AND owner_id = %s AND work_id = %s"
-_DELETE = f"DELETE FROM search_posting {OF_A_WORK}"  # noqa: S608
+WORDS_AT_ONCE = WORKS_AT_ONCE = 2000
 
-# A word that more works have than this is all but useless, and would set the cost of a lookup.
-MOST_FOR_A_WORD = 600
-
-# The LIMIT also holds the plan to one index descent for each word, whatever the statistics say.
-# On a sharded index it finds nothing, because of ONLY, and its first column is not null.
-_LOOK_UP = """
-    SELECT pg_partition_root('{table}')::oid, string_agg(
-        int8send(probe.row << 32 | work_id) || int8send(placement::bigint << 32 | distance), ''
-    )
-    FROM (
-        SELECT unnest(%b) AS word, unnest(%b) AS signature, generate_series(0, %s::bigint) AS row
-    ) AS probe, LATERAL (
-        SELECT work_id, placement,
-            (signature::bit(64) <~> probe.signature::bit(64))::int AS distance
-        FROM ONLY {table} WHERE word = probe.word {scope} LIMIT %s
-    ) AS posting
-    WHERE distance <= %s
-"""
-_LOOK_UP_ALL = _LOOK_UP.replace("{scope}", "")
-_LOOK_UP_OWNED = _LOOK_UP.replace("{scope}", "AND owner_id = %s")
+# The bytes can also turn up by chance, astride two fields, so what is read is checked again.
+_HOLDING = "word = ANY(%b) AND position(%b IN postings) > 0"
 
 
-def insert(work: Work, postings: Postings) -> None:
+def insert(work: Work, made: Postings) -> None:
     """Within the transaction that stores the work, whose `words` must be the postings' words."""
-    sql.execute(_INSERT, [*postings, work.owner_id, work.pk])
+    ones = np.ones_like(made.words)
+    posting_rows.write(Rows(made.words, np.zeros_like(ones), ones, made.of(work.owner_id, work.pk)))
+    transaction.on_commit(partial(packing.take_turn, work.pk), robust=True)
 
 
-def delete(work: Work) -> None:
-    sql.execute(_DELETE, [np.frombuffer(work.words, np.int32), work.owner_id, work.pk])
+def stored(work: Work) -> Rows:
+    rows = posting_rows.read(_HOLDING, [_words(work), mark_of(work.owner_id, work.pk)])
+    return rows.keeping(rows.postings["work"] == work.pk)
 
 
-def look_up(words: Array, signatures: Array, owner_id: int | None) -> Hits:
-    """Among one owner's works, or everyone's for None."""
-    template, scope = (_LOOK_UP_ALL, []) if owner_id is None else (_LOOK_UP_OWNED, [owner_id])
-    parameters = [words, signatures, len(words) - 1, *scope, MOST_FOR_A_WORD, MAX_HAMMING]
-    [(layout, packed)] = sql.execute(template.format(table="search_posting"), parameters)
-    if layout:
-        packed = b"".join(part or b"" for _, part in ask_all(layout, template, parameters))
-    return Hits(*np.frombuffer(packed or b"", ">i4").reshape(-1, 4).T.astype(np.int32))
+def every_row() -> Iterator[Rows]:
+    """In slices of the vocabulary, each with about the postings of WORKS_AT_ONCE works."""
+    step = -(-WORD_COUNT // (1 + packing.most_works() // WORKS_AT_ONCE))
+    for first in range(0, WORD_COUNT, step):
+        yield posting_rows.read("word >= %s AND word < %s", [first, first + step])
+
+
+def delete(work: Work, table: str = TABLE) -> None:
+    mark = mark_of(work.owner_id, work.pk)
+    _remove(_words(work), mark, lambda postings: postings["work"] == work.pk, table)
+
+
+def delete_owned(owner: User) -> None:
+    """Within the transaction that deletes the account. No row is rewritten twice."""
+    used = np.zeros(WORD_COUNT, bool)
+    for work in owner.works.only("words", "owner").iterator():
+        used[_words(work)] = True
+    words = np.flatnonzero(used).astype(np.int32)
+    _remove(words, mark_of(owner.pk), lambda postings: postings["owner"] == owner.pk, TABLE)
+    owner.works.update(words=b"")
+
+
+def delete_anywhere(chosen: Callable[[Array], Array]) -> None:
+    """Read the whole index, and delete the postings for which `chosen` is true."""
+    with transaction.atomic():
+        posting_rows.start_rewriting()
+        for rows in every_row():
+            _remove(np.unique(rows.word_of_each[chosen(rows.postings)]), b"", chosen, TABLE)
+
+
+def _remove(words: Array, mark: bytes, chosen: Callable[[Array], Array], table: str) -> None:
+    with transaction.atomic(savepoint=False):
+        for start in range(0, len(words), WORDS_AT_ONCE):
+            if table == TABLE:  # any other is not in use yet
+                posting_rows.start_rewriting()
+            some = words[start : start + WORDS_AT_ONCE]
+            rows = posting_rows.take_out(_HOLDING, [some, mark], table)
+            posting_rows.write(rows.keeping(~chosen(rows.postings)), table)
+
+
+def _words(work: Work) -> Array:
+    return np.unique(np.frombuffer(work.words, np.int32))

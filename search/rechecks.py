@@ -12,13 +12,13 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from descriptors.arrays import Array
 from descriptors.copies.records import MAX_HAMMING
 from descriptors.imaging import UnusableImage
-from search import files, pool, visibility
+from search import files, pool, postings, visibility
 from search.check_words import words_of
 from search.jobs.checks import recheck_picture
 from search.models import Check, Work
+from search.posting_rows import Rows
 
 logger = logging.getLogger(__name__)
 
@@ -27,10 +27,6 @@ MOST_CHECKS = 2000  # for one work; those that share the most words
 COMMIT_TIME = timedelta(seconds=10)  # the longest from a work's created_at to its commit
 BATCH = 100
 
-_POSTINGS = """
-    SELECT word, signature FROM search_posting
-    WHERE word = ANY(%s::integer[]) AND owner_id = %s AND work_id = %s
-"""
 # One index lookup a word, so the cost follows the words' frequency and not the number of checks.
 _SHARING_WORDS = """
     SELECT kept.id FROM unnest(%s::integer[]) AS word, LATERAL (
@@ -42,24 +38,23 @@ _SHARING_WORDS = """
 
 def candidate_checks(work: Work) -> list[int]:
     """The keys of the indexed checks that are worth searching again for this work."""
-    words = np.unique(np.frombuffer(work.words, np.int32)).tolist()
+    rows = postings.stored(work)
+    words = np.unique(rows.words).tolist()
     with connection.cursor() as cursor:
-        cursor.execute(_POSTINGS, [words, work.owner_id, work.pk])
-        postings = np.array(cursor.fetchall(), np.int64).reshape(-1, 2)
         cursor.execute(_SHARING_WORDS, [words, SHARED_WORDS, MOST_CHECKS])
         keys = [key for (key,) in cursor.fetchall()]
     return [
         check.pk
         for check in Check.objects.filter(pk__in=keys).select_related("caller").iterator(BATCH)
         if visibility.search_scope(check.caller, "copy") in (None, work.owner_id)
-        and _agreeing(postings, check) >= SHARED_WORDS
+        and _agreeing(rows, check) >= SHARED_WORDS
     ]
 
 
-def _agreeing(postings: Array, check: Check) -> int:
-    """How many of a work's (word, signature) rows the check has too."""
-    ours, theirs = np.nonzero(postings[:, :1] == np.array(check.words))
-    differing = postings[ours, 1] ^ np.frombuffer(check.signatures, np.int64)[theirs]
+def _agreeing(rows: Rows, check: Check) -> int:
+    """How many of a work's postings the check has too."""
+    ours, theirs = np.nonzero(rows.word_of_each[:, None] == np.array(check.words))
+    differing = rows.postings["signature"][ours] ^ np.frombuffer(check.signatures, np.int64)[theirs]
     close = np.bitwise_count(differing.view(np.uint64)) <= MAX_HAMMING
     return len(np.unique(ours[close]))
 

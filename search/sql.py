@@ -62,6 +62,11 @@ def execute(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
         return cursor.fetchall() if cursor.description else []
 
 
+def integers(joined: bytes | None, columns: int) -> Array:
+    """(columns, n) int32, from a string_agg of int4send, which is null for no rows."""
+    return np.frombuffer(joined or b"", ">i4").reshape(-1, columns).T.astype(np.int32)
+
+
 def send(
     to: psycopg.Connection[Any], statement: str, parameters: Sequence[Any]
 ) -> psycopg.Cursor[Any]:

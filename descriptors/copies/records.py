@@ -2,15 +2,28 @@
 
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from descriptors.arrays import Array, Size
 
+BOOKS, CENTRES = 3, 144
+WORD_COUNT = CENTRES**BOOKS  # three million
 MAX_HAMMING = 22  # bits of 64
+
+POSTING = np.dtype([("signature", "<i8"), ("placement", "<i4"), ("owner", "<i4"), ("work", "<i4")])
 
 
 class Postings(NamedTuple):
     words: Array  # int32
     signatures: Array  # int64
     placements: Array  # int32
+
+    def of(self, owner: int, work: int) -> Array:
+        """As the index holds them: an array of POSTING."""
+        postings = np.empty(len(self.words), POSTING)
+        postings["signature"], postings["placement"] = self.signatures, self.placements
+        postings["owner"], postings["work"] = owner, work
+        return postings
 
 
 class Hits(NamedTuple):
@@ -20,6 +33,14 @@ class Hits(NamedTuple):
     works: Array
     placements: Array
     distances: Array
+
+
+def close_hits(signatures: Array, probes: Array, postings: Array) -> Hits:
+    """`probes` has, for each of `postings`, the row in `signatures` that asked for its word."""
+    distances = np.bitwise_count((postings["signature"] ^ signatures[probes]).view(np.uint64))
+    close = np.flatnonzero(distances <= MAX_HAMMING)
+    columns = probes, postings["work"], postings["placement"], distances
+    return Hits(*(column[close].astype(np.int32) for column in columns))
 
 
 class StoredWork(NamedTuple):

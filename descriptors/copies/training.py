@@ -4,10 +4,10 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 
 from descriptors.arrays import Array
+from descriptors.copies.records import BOOKS, CENTRES
 from descriptors.copies.vocabulary import (
     BOOK_DIMENSIONS,
-    BOOKS,
-    CENTRES,
+    PIECE_LENGTH,
     SIGNATURE_BITS,
     Vocabulary,
     root_sift,
@@ -15,6 +15,7 @@ from descriptors.copies.vocabulary import (
 from descriptors.principal_axes import principal_axes
 from descriptors.sift.symmetry import MIRROR
 
+PIECE_SAMPLE = 200_000
 WHITENING = 0.5  # 0 keeps the principal axes' spreads, 1 makes them equal
 
 
@@ -35,4 +36,11 @@ def train(vectors: Array, seed: int = 0) -> Vocabulary:
     centres = np.stack([kmeans2(book, CENTRES, 15, minit="points", rng=rng)[0] for book in books])
     rotation = np.linalg.qr(rng.normal(size=(SIGNATURE_BITS, SIGNATURE_BITS)))[0]
     parts = side, mean, projection, centres, rotation
-    return Vocabulary(*(np.ascontiguousarray(part, np.float32) for part in parts))
+    side, mean, projection, centres, rotation = (np.ascontiguousarray(p, np.float32) for p in parts)
+    return Vocabulary(side, mean, projection, centres, rotation, _pieces(vectors, rng))
+
+
+def _pieces(vectors: Array, rng: np.random.Generator) -> Array:
+    sample = rng.choice(vectors.reshape(-1, PIECE_LENGTH), PIECE_SAMPLE).astype(np.float32)
+    start = rng.permutation(np.unique(sample, axis=0))[:256]  # twins would leave a centre empty
+    return np.asarray(kmeans2(sample, start, 60, minit="matrix")[0].round(), np.uint8)

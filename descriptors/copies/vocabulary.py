@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from descriptors.arrays import Array
+from descriptors.copies.records import BOOKS, CENTRES
 from descriptors.kernels import kernel
 from descriptors.sift.symmetry import MIRROR
 
 PATH = Path(__file__).with_name("vocabulary.npz")
-BOOKS, CENTRES, BOOK_DIMENSIONS = 3, 144, 6  # three million words
+BOOK_DIMENSIONS = 6
 SIGNATURE_BITS = 64
 NEAREST = 3  # centres tried in each codebook
 SIDE_COST = 2.0
+PIECE_LENGTH = 4
 
 
 class Words(NamedTuple):
@@ -44,6 +46,7 @@ class Vocabulary:
     projection: Array  # (128, 64), the first columns for the codebooks in turn
     centres: Array  # (BOOKS, CENTRES, BOOK_DIMENSIONS)
     rotation: Array  # (64, SIGNATURE_BITS), from a residual to the values whose signs are kept
+    pieces: Array  # (256, PIECE_LENGTH) uint8, from which stored vectors are put together
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, **{part.name: getattr(self, part.name) for part in fields(self)})
@@ -114,7 +117,7 @@ def _nearby_words(projected: Array, centres: Array) -> tuple[Array, Array]:
                 nearest[place], keys[least & 255] = least, 0x7F000000
             for combination in range(NEAREST**BOOKS):
                 place = _PLACES[book, combination]
-                words[row, combination] |= (nearest[place] & 255) << 8 * book
+                words[row, combination] = words[row, combination] * CENTRES + (nearest[place] & 255)
                 costs[row, combination] += nearest_distances[place] - nearest_distances[0]
     return words, costs
 
@@ -127,8 +130,11 @@ def _signatures(rotated: Array, rotated_centres: Array, rows: Array, words: Arra
     signatures = np.empty(len(words), np.int64)
     for entry in range(len(words)):
         values, word, bits = rotated[rows[entry]], words[entry], np.int64(0)
-        first, second = rotated_centres[0, word & 255], rotated_centres[1, word >> 8 & 255]
-        third = rotated_centres[2, word >> 16]
+        first, second = (
+            rotated_centres[0, word // CENTRES**2],
+            rotated_centres[1, word // CENTRES % CENTRES],
+        )
+        third = rotated_centres[2, word % CENTRES]
         for bit in range(SIGNATURE_BITS):
             bits |= np.int64(values[bit] > first[bit] + second[bit] + third[bit]) << bit
         signatures[entry] = bits

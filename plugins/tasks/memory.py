@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from descriptors.arrays import Array
-from descriptors.copies.records import MAX_HAMMING, Hits, StoredWork
+from descriptors.copies.records import Hits, StoredWork, close_hits
 from plugins.tasks.preparing import PreparedWork
 
 
@@ -14,19 +14,17 @@ class MemoryLibrary:
 
     def __init__(self, works: Sequence[PreparedWork]) -> None:
         self._works = works
-        keys = np.repeat(np.arange(len(works)), [len(work.postings.words) for work in works])
-        columns = [*map(np.concatenate, zip(*(work.postings for work in works), strict=True)), keys]
-        order = np.argsort(columns[0])
-        self._words, self._signatures, self._placements, self._keys = (c[order] for c in columns)
+        words = np.concatenate([work.postings.words for work in works])
+        postings = np.concatenate([work.postings.of(0, key) for key, work in enumerate(works)])
+        order = np.argsort(words)
+        self._words, self._postings = words[order], postings[order]
 
     def look_up(self, words: Array, signatures: Array) -> Hits:
         starts = np.searchsorted(self._words, words)
         counts = np.searchsorted(self._words, words, "right") - starts
         probes = np.repeat(np.arange(len(words)), counts)
         rows = np.arange(len(probes)) + (starts + counts - np.cumsum(counts))[probes]
-        distances = np.bitwise_count((self._signatures[rows] ^ signatures[probes]).view(np.uint64))
-        columns = probes, self._keys[rows], self._placements[rows], distances
-        return Hits(*(column[distances <= MAX_HAMMING].astype(np.int32) for column in columns))
+        return close_hits(signatures, probes, self._postings[rows])
 
     def works(self, keys: list[int], version: str) -> dict[int, StoredWork]:
         works = self._works

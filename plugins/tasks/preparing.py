@@ -13,7 +13,7 @@ from descriptors.copies.records import Postings
 from descriptors.features import Features
 from descriptors.imaging import decode, encode_jpeg
 from descriptors.picture import within
-from descriptors.sift.survey import DECODED_AREA, has_detail
+from descriptors.sift.survey import DECODED_AREA, has_detail, survey_work
 from plugins import registry
 from plugins.contracts import Descriptor
 
@@ -43,16 +43,19 @@ class PreparedWork:
 def prepare_work(source: bytes | Path, descriptors: Sequence[str]) -> PreparedWork:
     """An animation or a file of several pages is represented by its most detailed frame."""
     picture = decode(source, DECODED_AREA)[0]
-    plugins = {name: registry.descriptor(name) for name in (COPY_DESCRIPTOR, *descriptors)}
-    described = {name: plugin.describe(picture) for name, plugin in plugins.items()}
+    keypoints = survey_work(picture)  # not yet compacted, so that their words are true
+    stored = [
+        _stored(plugin, keypoints if name == COPY_DESCRIPTOR else plugin.describe(picture))
+        for name, plugin in zip(descriptors, map(registry.descriptor, descriptors), strict=True)
+    ]
     preview = within(picture.pixels, PREVIEW_AREA)
     return PreparedWork(
         picture.size,
         encode_jpeg(preview, PREVIEW_QUALITY),
         encode_jpeg(within(preview, THUMBNAIL_AREA), THUMBNAIL_QUALITY),
-        not has_detail(described[COPY_DESCRIPTOR]),
-        [_stored(plugins[name], described[name]) for name in descriptors],
-        postings_of(described[COPY_DESCRIPTOR], picture.size),
+        not has_detail(keypoints),
+        stored,
+        postings_of(keypoints, picture.size),
     )
 
 

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from plugins import registry
-from search import copies, pool, postings
+from search import copies, lookup, pool
 from search.api.base import Endpoint
 from search.errors import Unavailable
 
@@ -25,7 +25,7 @@ class HealthView(PublicEndpoint):
     @extend_schema(responses=inline_serializer("Health", {"status": serializers.CharField()}))
     def get(self, request: Request) -> Response:
         """200 once a search can be served, else 503."""
-        postings.look_up(np.zeros(1, np.int32), np.zeros(1, np.int64), None)
+        lookup.look_up(np.zeros(1, np.int32), np.zeros(1, np.int64), None)
         if not pool.is_warm():
             raise Unavailable("starting", "The processes that read images are starting.")
         copies.require_current_index()

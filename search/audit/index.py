@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 from django.core.management import call_command
 from django.db import OperationalError, transaction
 
+from descriptors.arrays import Array
 from plugins.tasks import prepare_work
 from search import files, pool, postings, sql, vectors, versions
 from search.audit.fault import Fault
@@ -13,17 +15,10 @@ from search.errors import Unavailable
 from search.models import Work
 from search.shards.moments import one_moment
 
-_MISMATCHED = """
-    SELECT coalesce(work.id, posted.work_id), work.id IS NULL, posted.count IS NOT NULL
-    FROM search_work AS work FULL JOIN (
-        SELECT work_id, owner_id, count(*) FROM search_posting GROUP BY work_id, owner_id
-    ) AS posted ON (posted.work_id, posted.owner_id) = (work.id, work.owner_id)
-    WHERE length(work.words) / 4 IS DISTINCT FROM coalesce(posted.count, 0)
-"""
-_DELETE_STRAYS = """
-    DELETE FROM search_posting AS posting WHERE work_id = ANY(%s::integer[]) AND NOT EXISTS (
-        SELECT FROM search_work WHERE (id, owner_id) = (posting.work_id, posting.owner_id)
-    )
+_EXPECTED = """
+    SELECT string_agg(
+        int4send(id) || int4send(owner_id) || int4send(length(words) / 4), '' ORDER BY id
+    ) FROM search_work
 """
 
 
@@ -47,22 +42,36 @@ def _stale_features() -> Iterator[Fault]:
         yield Fault("stale features", "; ".join(stale), partial(call_command, "reindex"))
 
 
-def _mismatched() -> list[tuple[int, bool, bool]]:
-    """At one moment, so that registering and deleting cannot confuse it."""
-    try:
-        with one_moment():
-            sql.execute("SET LOCAL enable_partitionwise_aggregate = on", [])  # Any shards count.
-            return sql.execute(_MISMATCHED, [])
-    except OperationalError as error:
-        raise Unavailable("database_unavailable", f"The index cannot be read: {error}") from error
+def _mismatched() -> tuple[Array, dict[int, bool]]:
+    """The keys of postings without a work, and whether each work with a wrong count has any."""
+    works, owners, expected = sql.integers(sql.execute(_EXPECTED, [])[0][0], columns=3)
+    found, strays = np.zeros(len(works), int), np.empty(0, np.int64)
+    known = _keys(works, owners)
+    for rows in postings.every_row():
+        keys = np.sort(_keys(rows.postings["work"], rows.postings["owner"]))
+        places = np.searchsorted(known, keys)
+        has_work = np.append(known, -1)[places] == keys
+        found += np.bincount(places[has_work], minlength=len(works))
+        strays = np.union1d(strays, keys[~has_work])
+    return strays, {int(works[at]): bool(found[at]) for at in np.flatnonzero(found != expected)}
+
+
+def _keys(works: Array, owners: Array) -> Array:
+    return works.astype(np.int64) << 32 | owners
 
 
 def _posting_faults() -> Iterator[Fault]:
-    mismatched = _mismatched()
-    if strays := [key for key, is_stray, _ in mismatched if is_stray]:
-        delete = partial(sql.execute, _DELETE_STRAYS, [strays])
+    try:
+        with one_moment():  # so that registering and deleting cannot confuse it
+            strays, wrong = _mismatched()
+    except OperationalError as error:
+        raise Unavailable("database_unavailable", f"The index cannot be read: {error}") from error
+    if len(strays):
+        delete = partial(
+            postings.delete_anywhere,
+            lambda some: np.isin(_keys(some["work"], some["owner"]), strays),
+        )
         yield Fault("orphaned postings", f"those of {len(strays):,} former works", delete)
-    wrong = {key: has_some for key, is_stray, has_some in mismatched if not is_stray}
     for work in Work.objects.filter(pk__in=wrong).only("public_id", "sha256"):
         repair = partial(_post_again, work, has_some=wrong[work.pk])
         yield Fault("wrong postings", f"work {work.public_id}", repair)
@@ -73,7 +82,7 @@ def _post_again(work: Work, *, has_some: bool) -> None:
     with transaction.atomic():
         for locked in Work.objects.select_for_update(no_key=True).filter(pk=work.pk):
             postings.delete(locked)
-            if has_some:  # a scan of the whole table, as its list of words may be what is wrong
-                sql.execute("DELETE FROM search_posting WHERE work_id = %s", [work.pk])
+            if has_some:  # its list of words may be what is wrong
+                postings.delete_anywhere(lambda some: some["work"] == work.pk)
             Work.objects.filter(pk=work.pk).update(words=made.words.tobytes())
             postings.insert(locked, made)

@@ -1,7 +1,7 @@
 """Runs one statement on all shards at once, over connections that are kept for the next."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -14,11 +14,12 @@ from search.shards import catalog
 logger = logging.getLogger(__name__)
 
 Connections = dict[str, psycopg.Connection[Any]]  # one to each shard, by the name of its table
+Parameters = Callable[[int, int], Sequence[Any]]  # from a shard's number and the count of shards
 
 _idle: list[tuple[int, Connections]] = []  # each with its layout
 
 
-def ask_all(layout: int, template: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+def ask_all(layout: int, template: str, parameters: Parameters) -> list[tuple[Any, ...]]:
     """The rows of every shard, or Unavailable. The template names the postings as {table}.
 
     `layout` is the oid of search_posting, which changes whenever the index moves.
@@ -58,15 +59,16 @@ def _connect() -> Connections:
 
 
 def _ask(
-    layout: int, connections: Connections, template: str, parameters: Sequence[Any]
+    layout: int, connections: Connections, template: str, parameters: Parameters
 ) -> list[tuple[Any, ...]]:
     with ExitStack() as on_failure:
         on_failure.callback(_close, connections)
         with ExitStack() as pipelines:  # In a pipeline, a statement is sent and not waited for.
             cursors = []
-            for table, connection in connections.items():
+            for number, (table, connection) in enumerate(connections.items()):
                 pipelines.enter_context(connection.pipeline())
-                cursors.append(sql.send(connection, template.format(table=table), parameters))
+                own = parameters(number, len(connections))
+                cursors.append(sql.send(connection, template.format(table=table), own))
         rows = [row for cursor in cursors for row in cursor]
         on_failure.pop_all()
     _idle.append((layout, connections))

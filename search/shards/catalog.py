@@ -18,7 +18,7 @@ _SHARDS = """
     )
     FROM pg_foreign_server AS server
         LEFT JOIN pg_user_mappings ON srvid = server.oid AND usename = current_user
-    WHERE starts_with(server.srvname, %s) ORDER BY server.oid
+    WHERE starts_with(server.srvname, %s) ORDER BY length(server.srvname), server.srvname
 """
 
 
@@ -40,7 +40,7 @@ def is_sharded() -> bool:
 
 
 def shards(*, in_use: bool = True) -> list[Shard]:
-    """Those not in use are being filled, or were left by a move."""
+    """In the order of their numbers. Those not in use are being filled, or were left by a move."""
     return [
         Shard(name, dict(option.split("=", 1) for option in options))
         for name, options, used in sql.execute(_SHARDS, [PREFIX])

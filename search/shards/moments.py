@@ -29,6 +29,6 @@ def one_moment() -> Iterator[None]:
         if sharded:
             with transaction.atomic():
                 pause_writes()
-                sql.execute("SELECT FROM search_posting WHERE word = 0", [])
+                sql.execute("SELECT FROM search_posting WHERE word < 0", [])
                 transaction.set_rollback(True)  # It ends the pause, and the snapshots stay.
         yield

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-import numpy as np
 from django.db import Error, OperationalError, connection, transaction
 from psycopg.errors import LockNotAvailable
 
-from search import postings, sql
+from search import posting_rows, postings, sql
 from search.errors import Conflict
+from search.models import Work
 from search.shards import catalog, servers
 from search.shards.moments import one_moment, pause_writes
 from search.shards.servers import NEXT
@@ -35,7 +35,6 @@ _CHANGED = """
     WHERE work.xmin IS DISTINCT FROM copied.stamp
 """
 _NOTE_CHANGE = "INSERT INTO copied VALUES (%s, %s::text::xid, %s, %s)"
-_COPY = f"INSERT INTO {NEXT} SELECT * FROM search_posting"  # noqa: S608
 
 
 def move(urls: Sequence[str], report: Callable[[str], object]) -> None:
@@ -73,7 +72,7 @@ def _sole_move() -> Iterator[None]:
 def _copy_all() -> None:
     with one_moment():
         sql.execute(_NOTE_COPIED, [])
-        sql.execute(_COPY, [])
+        sql.execute(f"INSERT INTO {NEXT} TABLE search_posting", [])
     sql.execute("CREATE INDEX ON copied (id)", [])
 
 
@@ -81,9 +80,9 @@ def _catch_up() -> int:
     """Copy again the works that were registered, changed or deleted since. Returns how many."""
     changed = sql.execute(_CHANGED, [])
     for key, owner_id, old_and_new_words, stamp, words in changed:
-        work = [np.frombuffer(old_and_new_words, np.int32), owner_id, key]
-        sql.execute(f"DELETE FROM {NEXT} {postings.OF_A_WORK}", work)  # noqa: S608
-        sql.execute(f"{_COPY} {postings.OF_A_WORK}", work)
+        work = Work(pk=key, owner_id=owner_id, words=old_and_new_words)
+        postings.delete(work, NEXT)
+        posting_rows.write(postings.stored(work), NEXT)
         sql.execute("DELETE FROM copied WHERE id = %s", [key])
         if stamp:
             sql.execute(_NOTE_CHANGE, [key, stamp, owner_id, words])

@@ -33,18 +33,13 @@ _ACCOUNT = ("user", "password", "sslpassword")
 
 _TABLE = """
     CREATE TABLE {name} (
-        signature bigint NOT NULL, word integer NOT NULL, owner_id integer NOT NULL,
-        work_id integer NOT NULL, placement integer NOT NULL
-    ) WITH (
-        autovacuum_vacuum_insert_threshold = 20000,
-        autovacuum_vacuum_insert_scale_factor = 0.002,
-        autovacuum_vacuum_scale_factor = 0.02
-    )
+        word integer NOT NULL, mask smallint NOT NULL, bits smallint NOT NULL,
+        postings bytea NOT NULL
+    ) WITH (autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_scale_factor = 0.05)
 """
-_INDEX = "CREATE INDEX ON {name} (word, owner_id, work_id) INCLUDE (signature, placement)"
+_INDEX = "CREATE INDEX ON {name} (word)"
 _PARTITION = """
-    CREATE FOREIGN TABLE {schema}.{name} PARTITION OF {parent}
-    FOR VALUES WITH (MODULUS {count}, REMAINDER {number}) SERVER {name}
+    CREATE FOREIGN TABLE {schema}.{name} PARTITION OF {parent} FOR VALUES IN ({number}) SERVER {name}
     OPTIONS (schema_name {remote_schema}, async_capable 'on', batch_size '1000', fetch_size '10000')
 """
 # Raising it anew drops the error's context, which would quote the statement.
@@ -81,13 +76,14 @@ def require_postgres_fdw() -> None:
 def create(shards: Sequence[Shard]) -> None:
     """Make NEXT, an empty table whose partitions lie on these."""
     sql.execute(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}", [])
-    sql.execute(f"CREATE TABLE {NEXT} (LIKE search_posting) PARTITION BY HASH (work_id)", [])
+    by_word = f"PARTITION BY LIST (mod(word, {len(shards)}))"
+    sql.execute(f"CREATE TABLE {NEXT} (LIKE search_posting) {by_word}", [])
     for number, shard in enumerate(shards):
         _declare(shard)  # First, so that no table is made which `remove_unused` would not find.
         with shard.connect() as remote:
             remote.execute(_TABLE.format(name=shard.name))
             [(remote_schema,)] = remote.execute("SELECT quote_literal(current_schema())")
-        place = {"count": len(shards), "number": number, "remote_schema": remote_schema}
+        place = {"number": number, "remote_schema": remote_schema}
         sql.execute(_PARTITION.format(schema=SCHEMA, name=shard.name, parent=NEXT, **place), [])
     sql.execute(f"TABLE {NEXT}", [])  # The main database must reach them too.
 
@@ -96,7 +92,7 @@ def build_index(shard: Shard) -> None:
     with shard.connect() as remote:
         remote.execute("SET statement_timeout = 0")
         remote.execute(_INDEX.format(name=shard.name))
-        remote.execute(f"VACUUM ANALYZE {shard.name}")  # Index-only scans need vacuumed pages.
+        remote.execute(f"ANALYZE {shard.name}")
 
 
 def remove_unused() -> None:
@@ -125,7 +121,6 @@ def _options(url: str, number: int) -> dict[str, str]:
     options = _TIMEOUTS | {name: str(value) for name, value in given.items()}
     try:
         with psycopg.connect(make_conninfo(**options), autocommit=True) as remote:
-            remote.execute("CREATE EXTENSION IF NOT EXISTS vector")
             used = {name: str(getattr(remote.info, name)) for name in ("port", "dbname", "user")}
             password = {"password": remote.info.password} if remote.info.password else {}
     except psycopg.Error as error:

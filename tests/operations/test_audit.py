@@ -11,6 +11,7 @@ from search.errors import Unavailable
 from search.models import Feature, Work
 from search.storage import Rendition, pictures
 from tests.search.helpers import copy_of, photo, run_jobs, sql, stored_files
+from tests.search.made import all_postings
 
 pytestmark = pytest.mark.usefixtures("committing")
 
@@ -114,11 +115,11 @@ def test_only_an_old_draft_is_unfinished():
 
 
 def test_postings_are_made_to_agree_with_the_works(holder, work):
-    [(count,)] = sql("SELECT count(*) FROM search_posting")
-    sql("UPDATE search_posting SET work_id = work_id + 1000")
+    whole = all_postings()
+    sql("UPDATE search_posting SET postings = set_byte(postings, 19, 1)")  # of the work's id
     assert holder.found(copy_of()) == []
     assert_found_and_repaired("orphaned postings", "wrong postings")
-    assert sql("SELECT count(*) FROM search_posting") == [(count,)]
+    assert all_postings() == whole
     assert holder.found(copy_of()) == [work["id"]]
 
 

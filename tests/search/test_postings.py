@@ -6,7 +6,7 @@ from descriptors.imaging import decode
 from descriptors.sift.survey import survey_query
 from plugins.tasks import prepare_work
 from plugins.tasks.memory import MemoryLibrary
-from search import postings
+from search import lookup
 from search.models import Work
 from tests.search.helpers import Account, copy_of, photo
 
@@ -26,21 +26,21 @@ def test_postgresql_gives_the_hits_that_numpy_does(probes):
     owner, files = Account("ada"), [photo(name) for name in ("astronaut", "coffee")]
     keys = np.array([Work.objects.get(public_id=owner.register(file)["id"]).pk for file in files])
     expected = MemoryLibrary([prepare_work(file, []) for file in files]).look_up(*probes[:2])
-    found = postings.look_up(probes.words, probes.signatures, None)
+    found = lookup.look_up(probes.words, probes.signatures, None)
     assert len(found.works) > 50
     assert rows(found) == rows(expected._replace(works=keys[expected.works]))
 
 
 def test_an_owner_finds_their_work_behind_a_crowd_of_others(probes, monkeypatch):
-    monkeypatch.setattr(postings, "MOST_FOR_A_WORD", 2)
+    monkeypatch.setattr(lookup, "MOST_POSTINGS", 2)
     crowd, owner = Account("ada"), Account("bo")
     for _ in range(3):
         crowd.register()
     key = Work.objects.get(public_id=owner.register()["id"]).pk
-    assert set(postings.look_up(probes.words, probes.signatures, owner.user.pk).works) == {key}
+    assert set(lookup.look_up(probes.words, probes.signatures, owner.user.pk).works) == {key}
 
 
 def test_deleting_a_work_leaves_no_posting(probes):
     owner = Account("ada")
     owner.call("delete", f"works/{owner.register()['id']}/")
-    assert not len(postings.look_up(probes.words, probes.signatures, None).works)
+    assert not len(lookup.look_up(probes.words, probes.signatures, None).works)

@@ -13,6 +13,7 @@ from search import pool, reindex, versions
 from search.models import Feature, Work
 from search.storage import Rendition, pictures
 from tests.search.helpers import copy_of, error_of, photo, sql
+from tests.search.made import all_postings
 
 
 class Reversed(EdgeHistogram):
@@ -103,7 +104,7 @@ def test_a_work_registered_without_a_descriptor_withdraws_it(holder, settings):
 
 
 def test_a_new_version_of_sift_rebuilds_the_postings(holder, install):
-    postings = sql("SELECT * FROM search_posting ORDER BY 1, 2, 4, 5")
+    postings = all_postings()
     sql("UPDATE search_posting SET word = 7")  # as another vocabulary would have it
     Work.objects.update(words=np.int32(7).tobytes())
     newer = copy.copy(registry.descriptor("sift"))
@@ -112,10 +113,10 @@ def test_a_new_version_of_sift_rebuilds_the_postings(holder, install):
 
     call_command("reindex")
 
-    assert sql("SELECT * FROM search_posting ORDER BY 1, 2, 4, 5") == postings
+    assert all_postings() == postings
     [found] = holder.found(copy_of())
     holder.call("delete", f"works/{found}/")
-    assert sql("SELECT count(DISTINCT work_id) FROM search_posting") == [(1,)]
+    assert {posting[4] for posting in all_postings()} == {Work.objects.get().pk}
 
 
 def test_a_lost_original_is_named_and_stops_nothing_else(settings, capsys):

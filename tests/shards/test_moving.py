@@ -5,13 +5,13 @@ import pytest
 from django.core.management import CommandError
 from django.db import transaction
 
-from search import postings
+from search import packing, postings
 from search.deletion import delete_work
 from search.models import Work
 from search.shards import catalog, moving, servers
 from tests.search.helpers import sql
+from tests.search.made import WORDS, add_work, all_postings, hits, made_postings
 from tests.shards.conftest import shard
-from tests.shards.made import add_work, all_postings, hits, made_postings
 from tests.site.installation import wait_for
 
 
@@ -87,6 +87,7 @@ def test_no_search_is_short_and_no_write_lost_during_a_move(
                 made = made_postings(seed + 1)
                 Work.objects.filter(pk=second.pk).update(words=made.words.tobytes())
                 postings.insert(second, made)
+            packing.pack(seed % WORDS, seed % WORDS + 100)
             seeds[second.pk], seed = seed + 1, seed + 2
 
     def search():
@@ -98,7 +99,7 @@ def test_no_search_is_short_and_no_write_lost_during_a_move(
     *_, counts = at_once([move, write, search])
     assert len(counts) == 1
     assert min(counts) >= 40
-    assert sorted((row[3], row[0]) for row in all_postings()) == sorted(
+    assert sorted((row[4], row[1]) for row in all_postings()) == sorted(
         (key, signature)
         for key, seed in seeds.items()
         for signature in made_postings(seed).signatures.tolist()

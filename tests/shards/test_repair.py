@@ -1,4 +1,4 @@
-"""A write commits on its shard first, and then in the main database."""
+"""A write commits on its shards first, and then in the main database."""
 
 import threading
 from contextlib import ExitStack
@@ -13,7 +13,7 @@ from search.deletion import delete_work
 from search.models import Work
 from tests.operations.test_audit import assert_found_and_repaired
 from tests.search.helpers import error_of, photo, sql
-from tests.shards.made import add_work, all_postings
+from tests.search.made import add_work, all_postings
 from tests.site.installation import wait_for
 
 HOLD_COMMITS = """
@@ -54,19 +54,18 @@ def cut_off(sharded, at_once):
 
 def test_postings_without_a_work_do_no_harm_and_are_removed(cut_off, holder):
     cut_off(lambda: holder.send("works/", photo()))
-    strays = len(all_postings())
-    assert (strays > 0, Work.objects.count()) == (True, 0)
+    assert (len(all_postings()) > 0, Work.objects.count()) == (True, 0)
     key = holder.register()["id"]
     assert holder.found() == [key]
     assert_found_and_repaired("orphaned postings")
-    assert (len(all_postings()), holder.found()) == (strays, [key])
+    assert (len(all_postings()), holder.found()) == (len(Work.objects.get().words) / 4, [key])
 
 
-def test_a_work_without_postings_gets_them_back(cut_off, holder):
+def test_a_work_that_lost_postings_gets_them_back(cut_off, holder):
     key = holder.register()["id"]
     whole = all_postings()
     cut_off(lambda: holder.call("delete", f"works/{key}/"))
-    assert (all_postings(), Work.objects.count()) == ([], 1)
+    assert (len(all_postings()) < len(whole), Work.objects.count()) == (True, 1)
     assert_found_and_repaired("wrong postings")
     assert (all_postings(), holder.found()) == (whole, [key])
 

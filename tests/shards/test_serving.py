@@ -9,8 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from search import pool, rechecks, sql
 from search.models import Work
 from tests.search.helpers import copy_of, error_of, photo
+from tests.search.made import add_work, all_postings, hits
 from tests.shards.conftest import shard
-from tests.shards.made import add_work, all_postings, hits
 from tests.site.installation import wait_for
 
 NAMES = ("astronaut", "coffee", "chelsea")

@@ -4,7 +4,8 @@ import pytest
 from benchmarks.edits.tools import encoded
 from descriptors.copies import postings, training
 from descriptors.copies.lookups import Lookups
-from descriptors.copies.vocabulary import BOOK_DIMENSIONS, BOOKS, root_sift, shipped
+from descriptors.copies.records import BOOKS, CENTRES
+from descriptors.copies.vocabulary import BOOK_DIMENSIONS, root_sift, shipped
 from descriptors.picture import Picture
 from descriptors.sift.survey import survey_query, survey_work
 from descriptors.sift.symmetry import MIRROR
@@ -32,7 +33,7 @@ def test_words_and_signatures_are_those_of_plain_numpy(features):
         part = residual[:, book * BOOK_DIMENSIONS : (book + 1) * BOOK_DIMENSIONS]
         nearest = np.linalg.norm(part[:, None] - vocabulary.centres[book], axis=2).argmin(axis=1)
         part -= vocabulary.centres[book, nearest]
-        words += nearest << 8 * book
+        words = words * CENTRES + nearest
     bits = np.packbits(residual @ vocabulary.rotation > 0, axis=1, bitorder="little")
 
     found = by_row(vocabulary.assign(features.vectors, len(features)))

@@ -4,9 +4,8 @@ import numpy as np
 from django.db import transaction
 
 from descriptors.copies.records import Postings
-from search import postings
+from search import lookup, posting_rows, postings
 from search.models import Work
-from tests.search.helpers import sql
 
 WORDS = 300
 
@@ -28,9 +27,12 @@ def add_work(owner, seed):
 
 
 def hits(seed, owner_id=None):
-    found = postings.look_up(*made_postings(seed)[:2], owner_id)
+    found = lookup.look_up(*made_postings(seed)[:2], owner_id)
     return sorted(zip(*(column.tolist() for column in found), strict=True))
 
 
 def all_postings():
-    return sorted(sql("SELECT * FROM search_posting"))
+    """(word, signature, placement, owner, work), however they are packed."""
+    rows = posting_rows.read("true", [])
+    words, found = rows.word_of_each.tolist(), rows.postings.tolist()
+    return sorted((word, *posting) for word, posting in zip(words, found, strict=True))
