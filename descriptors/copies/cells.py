@@ -65,7 +65,7 @@ def compare_cells(work: Level, query: Level, level: int, pooled: bool = False) -
     if pooled:
         sums = cv2.blur(sums, (3, 3))
     solved = _solve(sums, (CELL >> level) ** 2, 2**level)
-    work_energy, query_energy, correlation, fit = np.moveaxis(solved[..., :4], -1, 0)
+    work_energy, query_energy, correlation, fit = solved[..., :4].transpose(2, 0, 1)
     return Cells(work_energy, query_energy, correlation, fit, solved[..., 4:6], solved[..., 6:])
 
 

@@ -14,9 +14,11 @@ def scaling(x: float, y: float, left: float = 0, top: float = 0) -> Array:
 
 
 def mapped(transform: Array, points: Array) -> Array:
-    """(n, 2) points through `transform`."""
-    moved = points @ transform[:, :2].T + transform[:, 2]
-    return np.asarray(moved[:, :2] / moved[:, 2:])
+    """(..., 2) points through `transform`, as float64."""
+    points = np.asarray(points, np.float64)
+    if not points.size:
+        return points
+    return cv2.perspectiveTransform(points.reshape(1, -1, 2), transform).reshape(points.shape)
 
 
 def for_opencv(transform: Array) -> Array:

@@ -17,8 +17,11 @@ STEPS = np.array([-4.5, -1.5, 1.5, 4.5])  # canvas pixels outwards from the edge
 
 _UNIT = geometry.corners((1, 1))
 _ALONG = (np.arange(STRETCHES * SAMPLES) + 0.5)[:, None] / (STRETCHES * SAMPLES)
-_EDGE = _UNIT[:, None] + _ALONG * (np.roll(_UNIT, -1, axis=0) - _UNIT)[:, None]
-_OUTWARDS = STEPS[:, None, None, None] * np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])[:, None]
+_SIDES = _UNIT[:, None] + _ALONG * (np.roll(_UNIT, -1, axis=0) - _UNIT)[:, None]
+_NORMALS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]).repeat(STRETCHES * SAMPLES, axis=0)
+# x and y come first, as NumPy is slow along a short last axis.
+_EDGE = np.ascontiguousarray(_SIDES.reshape(-1, 2).T[:, None])
+_OUTWARDS = np.ascontiguousarray(_NORMALS.T[:, None] * STEPS[:, None])
 
 
 class Outline(NamedTuple):
@@ -31,11 +34,12 @@ class Outline(NamedTuple):
 
 def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: float) -> Outline:
     """`pixel` is the size of a canvas pixel in the work."""
-    points = _EDGE * work.size + _OUTWARDS * pixel
-    points = points.reshape(len(STEPS), 4 * STRETCHES, SAMPLES, 2)
-    moved = points @ transform[:, :2].T + transform[:, 2]
-    at = moved[..., :2] / np.maximum(moved[..., 2:], 1e-9) / query.size
-    seen = ((at >= 0) & (at <= 1)).all(axis=3).mean(axis=2) > 0.8
+    work_size, query_size = (np.reshape(picture.size, (2, 1, 1)) for picture in (work, query))
+    points = _EDGE * work_size + _OUTWARDS * pixel
+    moved = transform[:, :2] @ points.reshape(2, -1) + transform[:, 2:]
+    at = (moved[:2] / np.maximum(moved[2], 1e-9)).reshape(points.shape) / query_size
+    at = at.reshape(2, len(STEPS), 4 * STRETCHES, SAMPLES)
+    seen = ((at >= 0) & (at <= 1)).all(axis=0).mean(axis=2) > 0.8
     if not seen[0].any():
         return Outline(0.0, 0.0, 0.0)
     deep, inner, outer, far = _sampled(query, at)
@@ -44,7 +48,8 @@ def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: floa
     reflected, smeared = _difference(far, deep) < 0.8 * usual, _difference(far, outer) < 0.3 * usual
     padding = seen[3] & (reflected | smeared)
     seam = seen[2] & ((step > 1.8 * usual + 4) | blank | padding)
-    same_edge = _likeness(inner, _sampled(work, points[1] / work.size)) > 0.6
+    in_work = (points / work_size)[:, 1].reshape(2, -1, SAMPLES)
+    same_edge = _likeness(inner, _sampled(work, in_work)) > 0.6
     carries_on = _likeness(inner, outer) > np.maximum(0.3, _likeness(inner, deep) - 0.25)
     continued = seen[2] & ~seam & same_edge & carries_on
     return Outline(
@@ -55,8 +60,10 @@ def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: floa
 
 
 def _sampled(picture: Picture, shares: Array) -> Array:
-    at = (np.clip(shares, 0, 1 - 1e-9) * size_of(picture.grey)).astype(np.intp)
-    return np.asarray(picture.grey[at[..., 1], at[..., 0]], np.float32)
+    (x, y), (width, height) = shares.clip(0, 1 - 1e-9), size_of(picture.grey)
+    return picture.grey[(y * height).astype(np.intp), (x * width).astype(np.intp)].astype(
+        np.float32
+    )
 
 
 def _difference(a: Array, b: Array) -> Array:

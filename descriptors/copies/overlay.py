@@ -43,6 +43,7 @@ class Overlay:
         source = Source(work, self.to_work, self.size, float(shared.max()))
         self.work = pyramid(source.sampled(self.to_work, None))
         self.centres = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) * CELL
+        self._near_corners = self.centres + (geometry.corners((2, 2))[:, None] - 1) * CELL * 0.4
         self.resample()
 
     @property
@@ -73,12 +74,7 @@ class Overlay:
 
     def grounds(self) -> tuple[Array, Array]:
         """Each cell's median grey in the work and in the query, which lettering does not move."""
-        rows, columns = self.inside.shape
-        blocks = (
-            levels[0].image.reshape(rows, CELL, columns, CELL) for levels in (self.work, self.query)
-        )
-        work, query = (np.median(block[:, ::2, :, ::2], axis=(1, 3)) for block in blocks)
-        return work, query
+        return _cell_medians(self.work[0].image), _cell_medians(self.query[0].image)
 
     def _spots(self, image: Array, picture: Picture, to_picture: Array, per_cell: int) -> Array:
         (rows, columns), step = self.inside.shape, CELL / per_cell
@@ -91,8 +87,14 @@ class Overlay:
         self.query = pyramid(255 - grey if self._negative else grey)
         self._cells: dict[int, Cells] = {}
         # A cell counts if the query holds most of the way to its corners.
-        inside = np.ones(len(self.centres), bool)
-        for offset in (geometry.corners((2, 2)) - 1) * CELL * 0.4:
-            at = geometry.mapped(self.to_query, self.centres + offset)
-            inside &= ((at >= 0) & (at <= self.query_picture.size)).all(axis=1)
+        x, y = geometry.mapped(self.to_query, self._near_corners).transpose(2, 0, 1)
+        width, height = self.query_picture.size
+        inside = ((x >= 0) & (x <= width) & (y >= 0) & (y <= height)).all(axis=0)
         self.inside = inside.reshape(self.size[1] // CELL, -1)
+
+
+def _cell_medians(image: Array) -> Array:
+    rows, side = len(image) // CELL, CELL // 2
+    blocks = image[::2, ::2].reshape(rows, side, -1, side).swapaxes(1, 2).reshape(rows, -1, side**2)
+    ordered = np.sort(blocks)  # several times quicker than np.median
+    return np.asarray((ordered[..., side**2 // 2 - 1] + ordered[..., side**2 // 2]) / 2)

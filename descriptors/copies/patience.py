@@ -36,10 +36,10 @@ class Patience:
 
 def _covers(miss: Candidate, candidate: Candidate) -> bool:
     """Whether their votes lie over much the same part of the query."""
-    low, high = candidate.spots.min(axis=0), candidate.spots.max(axis=0)
-    miss_low, miss_high = miss.spots.min(axis=0), miss.spots.max(axis=0)
-    shared = high.clip(max=miss_high) - low.clip(min=miss_low)
-    # A small inset lies within a scene's box too, so the boxes must be alike in size.
-    return bool(
-        (shared >= 0.6 * (high - low)).all() and (shared >= 0.35 * (miss_high - miss_low)).all()
-    )
+    for axis in (0, 1):
+        (low, high), (miss_low, miss_high) = candidate.box[axis::2], miss.box[axis::2]
+        shared = min(high, miss_high) - max(low, miss_low)
+        # A small inset lies within a scene's box too, so the boxes must be alike in size.
+        if shared < 0.6 * (high - low) or shared < 0.35 * (miss_high - miss_low):
+            return False
+    return True

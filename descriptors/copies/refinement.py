@@ -36,12 +36,12 @@ def unbend(overlay: Overlay) -> Array:
     overlay.bend = bend = np.zeros((*overlay.inside.shape, 2), np.float32)
     for level in (2, 2, 2, 1, 1, 0, 0):
         cells = overlay.cells(level)
-        xx, xy, yy = np.moveaxis(cells.precision, -1, 0) * 4**level
+        xx, xy, yy = cells.precision.transpose(2, 0, 1) * 4**level
         weight = overlay.inside * (cells.fit > MIN_FIT) / (1 + 0.1 * (xx + yy))
-        u, v = np.moveaxis(cells.shift, -1, 0)
+        u, v = cells.shift.transpose(2, 0, 1)
         # Blurring the normal equations lets each cell lean on its neighbours where it is unsure.
         terms = np.dstack([xx, xy, yy, xx * u + xy * v, xy * u + yy * v]) * weight[..., None]
-        xx, xy, yy, x, y = np.moveaxis(cv2.GaussianBlur(terms, (0, 0), 1.0), -1, 0)
+        xx, xy, yy, x, y = cv2.GaussianBlur(terms, (0, 0), 1.0).transpose(2, 0, 1)
         xx, yy = xx + 0.2, yy + 0.2
         bend += np.dstack([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
         overlay.resample()

@@ -49,7 +49,7 @@ class Source:
 
     @cached_property
     def _indices(self) -> Array:
-        return np.moveaxis(np.indices(self._canvas[::-1], np.float32)[::-1], 0, -1)
+        return np.dstack(list(np.indices(self._canvas[::-1], np.float32)[::-1]))
 
 
 def _shrunk(grey: Array, factor: float) -> Array:

@@ -13,7 +13,6 @@ from descriptors.kernels import kernel
 HAMMING_SCALE = 16.0
 DAMPING = 0.5  # a feature that hits n works counts n ** -DAMPING in each
 MIN_VOTES = 0.8
-NOWHERE = np.zeros((1, 2), np.float32)
 
 
 class Candidate(NamedTuple):
@@ -22,7 +21,7 @@ class Candidate(NamedTuple):
     rare_votes: float  # the same, damped for features that many works have, such as a watermark
     view: int  # of the query
     mirrored: bool
-    spots: Array = NOWHERE  # (n, 2) where its votes lie in that view
+    box: tuple[float, ...] = (0, 0, 0, 0)  # left, top, right and bottom of its votes in that view
 
     @property
     def pose(self) -> tuple[int, int, bool]:
@@ -36,19 +35,21 @@ def vote(probes: Probes, hits: Hits) -> list[Candidate]:
     keypoints, flipped = unpack(hits.placements[order])
     weights = np.exp(-((hits.distances[order] / HAMMING_SCALE) ** 2))
     poses = 2 * probes.views[asked] + (flipped != probes.flipped[asked])
-    seen, found = probes.keypoints[asked], []
-    for agreed, votes, rare in _tally(works, probes.rows[asked], keypoints, seen, poses, weights):
-        view, mirrored = divmod(int(poses[agreed[0]]), 2)
-        work = int(works[agreed[0]])
-        found.append(Candidate(work, votes, rare, view, bool(mirrored), seen[agreed, :2]))
+    seen = probes.keypoints[asked]
+    found = [
+        Candidate(work, votes, rare, pose // 2, bool(pose % 2), box)
+        for work, votes, rare, pose, box in _tally(
+            works, probes.rows[asked], keypoints, seen, poses, weights
+        )
+    ]
     return sorted(found, key=lambda candidate: -candidate.rare_votes)
 
 
 @kernel
 def _tally(
     works: Array, rows: Array, work: Array, query: Array, poses: Array, weights: Array
-) -> list[tuple[Array, float, float]]:
-    """For each work with enough votes: the hits that agree, its votes and its rare votes."""
+) -> list[tuple[int, float, float, int, tuple[float, ...]]]:
+    """Each work with enough votes, with its votes, its rare votes, their pose and their box."""
     spread = np.zeros(rows.max() + 1 if len(rows) else 0)
     for hit in range(len(rows)):
         spread[rows[hit]] += weights[hit]
@@ -67,7 +68,9 @@ def _tally(
                 votes += weight
                 rare += weight * (weight / float(spread[rows[hit]])) ** DAMPING
             if votes >= MIN_VOTES:
-                tallies.append((agreed, votes, rare))
+                x, y = query[agreed, 0], query[agreed, 1]
+                box = x.min(), y.min(), x.max(), y.max()
+                tallies.append((works[start], votes, rare, poses[agreed[0]], box))
         start = end
     return tallies
 
