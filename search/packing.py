@@ -1,54 +1,43 @@
 """Gathers each word's postings into few rows, which makes the index small and a lookup quick.
 
 A registration only adds rows, one for each posting, so that none waits for another. Every few
-works, a slice of the vocabulary is packed. The slice narrows as the library grows, so the cost for
-each work stays the same.
+works, that work's words are packed. So a word has few loose rows, however common it is.
 """
 
 import numpy as np
 from django.db import transaction
 
 from descriptors.arrays import Array
-from descriptors.copies.records import POSTING, WORD_COUNT
 from search import posting_rows, sql
 from search.posting_rows import Rows
 
-FEWEST_WORKS = 2000  # until then, most words have one posting at most
-EVERY = 8  # works
-GROWTH = 1 / 12  # of the library, in the time that it takes to pack every word once
+EVERY = 4  # works
 LONGEST_LIST = 256  # postings; a word with more is split by the first bits of their signatures
 MOST_MASK_BITS = 15
 MOST_IN_A_ROW = 96  # PostgreSQL would compress a longer row, or move it out of its page
 
-_GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread evenly, wherever they start
-_LOOSE_WORDS = f"""
+_IN_SEVERAL_ROWS = """
     SELECT string_agg(int4send(word), '') FROM (
-        SELECT word FROM search_posting WHERE word >= %s AND word < %s GROUP BY word
-        HAVING count(*) > 1 AND bool_or(mask = 0 AND length(postings) = {POSTING.itemsize})
-    ) AS loose
-"""  # noqa: S608
+        SELECT word FROM search_posting WHERE word = ANY(%b) GROUP BY word HAVING count(*) > 1
+    ) AS several
+"""
 
 
-def take_turn(work_id: int) -> None:
-    """Call it once a work's postings are committed."""
-    if work_id % EVERY == 0 and (works := most_works()) >= FEWEST_WORKS:
-        middle = work_id // EVERY * _GOLDEN_RATIO % 1
-        reach = EVERY / (GROWTH * works) / 2
-        pack(int((middle - reach) * WORD_COUNT), int((middle + reach) * WORD_COUNT) + 1)
-
-
-def most_works() -> int:
-    """Deleted works may be counted too, as an exact count would read the whole table."""
-    return int(sql.execute("SELECT coalesce(max(id), 0) FROM search_work", [])[0][0])
-
-
-def pack(first_word: int, end_word: int) -> None:
+def pack(words: Array) -> None:
     """Unless rows are being rewritten already: these words will have another turn."""
     with transaction.atomic():
-        if posting_rows.start_rewriting(wait=False):
-            [(listed,)] = sql.execute(_LOOSE_WORDS, [first_word, end_word])
-            loose = posting_rows.take_out("word = ANY(%b)", [*sql.integers(listed, columns=1)])
-            posting_rows.write(packed(loose.word_of_each, loose.postings))
+        if not posting_rows.start_rewriting(wait=False):
+            return
+        [several] = sql.integers(sql.execute(_IN_SEVERAL_ROWS, [words])[0][0], columns=1)
+        unsplit = posting_rows.take_out("word = ANY(%b) AND mask = 0", [several])
+        words, postings = unsplit.word_of_each, unsplit.postings
+        # A word that was split is rewritten whole only once it has a row's worth of new postings.
+        distinct, counts = np.unique(words, return_counts=True)
+        split = posting_rows.take_out(
+            "word = ANY(%b) AND mask > 0", [distinct[counts > MOST_IN_A_ROW]]
+        )
+        words, postings = np.append(words, split.word_of_each), np.append(postings, split.postings)
+        posting_rows.write(packed(words, postings))
 
 
 def packed(words: Array, postings: Array) -> Rows:

@@ -30,6 +30,11 @@ class Rows(NamedTuple):
     counts: Array
     postings: Array  # of POSTING, row after row
 
+    @classmethod
+    def loose(cls, words: Array, postings: Array) -> "Rows":
+        """A row for each posting."""
+        return cls(words, np.zeros_like(words), np.ones_like(words), postings)
+
     @property
     def word_of_each(self) -> Array:
         return self.words.repeat(self.counts)

@@ -1,7 +1,6 @@
 """Adding a work's postings to the index, reading them back and removing them."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 import numpy as np
 from django.db import transaction
@@ -20,9 +19,9 @@ _HOLDING = "word = ANY(%b) AND position(%b IN postings) > 0"
 
 def insert(work: Work, made: Postings) -> None:
     """Within the transaction that stores the work, whose `words` must be the postings' words."""
-    ones = np.ones_like(made.words)
-    posting_rows.write(Rows(made.words, np.zeros_like(ones), ones, made.of(work.owner_id, work.pk)))
-    transaction.on_commit(partial(packing.take_turn, work.pk), robust=True)
+    posting_rows.write(Rows.loose(made.words, made.of(work.owner_id, work.pk)))
+    if work.pk % packing.EVERY == 0:
+        transaction.on_commit(lambda: packing.pack(made.words), robust=True)
 
 
 def stored(work: Work) -> Rows:
@@ -32,7 +31,7 @@ def stored(work: Work) -> Rows:
 
 def every_row() -> Iterator[Rows]:
     """In slices of the vocabulary, each with about the postings of WORKS_AT_ONCE works."""
-    step = -(-WORD_COUNT // (1 + packing.most_works() // WORKS_AT_ONCE))
+    step = WORD_COUNT // (1 + Work.objects.count() // WORKS_AT_ONCE) + 1
     for first in range(0, WORD_COUNT, step):
         yield posting_rows.read("word >= %s AND word < %s", [first, first + step])
 

@@ -11,7 +11,7 @@ from descriptors.copies.vocabulary import shipped
 from descriptors.features import Features, joined
 from descriptors.sift.survey import View
 
-INDEXED_SHARE = 0.7  # of a work's features, the best first
+INDEXED_SHARE = 0.8  # of a work's features, the best first
 QUICK, THOROUGH = 1.2, 3.0  # words asked for each feature of a query
 FEW_FEATURES = 400  # a query with fewer asks as many words as if it had this many
 MAX_PROBES = 12_000

@@ -7,7 +7,7 @@ CREATE TABLE search_posting (
     mask smallint NOT NULL,
     bits smallint NOT NULL,
     postings bytea NOT NULL
-) WITH (autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_scale_factor = 0.05);
+) WITH (autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_scale_factor = 0.1);
 CREATE INDEX search_posting_lookup ON search_posting (word);
 """
 

@@ -35,7 +35,7 @@ _TABLE = """
     CREATE TABLE {name} (
         word integer NOT NULL, mask smallint NOT NULL, bits smallint NOT NULL,
         postings bytea NOT NULL
-    ) WITH (autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_scale_factor = 0.05)
+    ) WITH (autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_scale_factor = 0.1)
 """
 _INDEX = "CREATE INDEX ON {name} (word)"
 _PARTITION = """

@@ -4,7 +4,7 @@ import numpy as np
 from django.db import transaction
 
 from descriptors.copies.records import Postings
-from search import lookup, posting_rows, postings
+from search import lookup, packing, posting_rows, postings
 from search.models import Work
 
 WORDS = 300
@@ -24,6 +24,10 @@ def add_work(owner, seed):
     work = Work.objects.create(owner=owner, words=made.words.tobytes(), **picture)
     postings.insert(work, made)
     return work
+
+
+def pack(first_word, end_word):
+    packing.pack(np.arange(first_word, end_word, dtype=np.int32))
 
 
 def hits(seed, owner_id=None):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from descriptors.copies.records import WORD_COUNT, Postings
+from descriptors.copies.records import Postings
 from search import lookup, packing, postings
 from search.audit.index import _mismatched
 from search.deletion import delete_account, delete_work
 from search.models import Work
 from tests.search.helpers import sql
-from tests.search.made import WORDS, add_work, all_postings, hits
+from tests.search.made import WORDS, add_work, all_postings, hits, pack
 
 pytestmark = pytest.mark.django_db
 
@@ -37,7 +37,7 @@ def test_no_order_of_adding_packing_and_deleting_changes_a_posting(holder, platf
             expected += [posting for posting in all_postings() if posting[4] == work.pk]
         elif action == "pack":
             before = hits(step), hits(step, holder.user.pk)
-            packing.pack(*np.sort(rng.integers(WORDS, size=2)).tolist())
+            pack(*np.sort(rng.integers(WORDS, size=2)).tolist())
             assert (hits(step), hits(step, holder.user.pk)) == before
         elif works := list(Work.objects.all()):
             work = works[rng.integers(len(works))]
@@ -51,7 +51,7 @@ def test_no_order_of_adding_packing_and_deleting_changes_a_posting(holder, platf
 def test_deleting_an_account_leaves_the_others_postings_in_shared_rows(holder, platform):
     for seed in range(20):
         add_work((holder, platform)[seed % 2].user, seed)
-    packing.pack(0, WORDS)
+    pack(0, WORDS)
     kept = [posting for posting in all_postings() if posting[3] == platform.user.pk]
     delete_account(holder.user)
     assert all_postings() == kept
@@ -66,7 +66,7 @@ def test_an_owners_bytes_within_a_signature_are_not_the_owner(holder, platform):
 def test_a_common_word_is_split_and_each_posting_is_still_found(holder):
     signatures = np.random.default_rng(0).integers(-(2**63), 2**63, size=(40, 100))
     keys = [add_with_one_word(holder.user, some) for some in signatures]
-    packing.pack(WORDS, WORDS + 1)
+    pack(WORDS, WORDS + 1)
     lists = sql(
         f"SELECT sum(length(postings)) / 20 FROM search_posting WHERE word = {WORDS} GROUP BY bits"
     )
@@ -80,31 +80,27 @@ def test_a_common_word_is_split_and_each_posting_is_still_found(holder):
 def test_an_owner_finds_their_work_in_a_packed_crowd(holder, platform):
     crowd = add_with_one_word(holder.user, [7] * 3 * lookup.MOST_POSTINGS)
     own = add_with_one_word(platform.user, [7])
-    packing.pack(WORDS, WORDS + 1)
+    pack(WORDS, WORDS + 1)
     assert len(found_by(7)) == lookup.MOST_POSTINGS
     assert (crowd in found_by(7), found_by(7, platform.user.pk)) == (True, [own])
 
 
-@pytest.mark.parametrize("works", [2_000, 100_000])
-def test_every_word_has_a_turn_as_the_library_grows(monkeypatch, works):
-    turns = np.zeros(WORD_COUNT, np.uint8)
-
-    def count_turn(first, end):
-        turns[max(first, 0) : end] += 1
-
-    monkeypatch.setattr(packing, "pack", count_turn)
-    monkeypatch.setattr(packing, "most_works", lambda: works)
-    for work_id in range(works, round(works * (1 + 3 * packing.GROWTH))):
-        packing.take_turn(work_id)
-    assert 1 <= turns.min() <= turns.max() <= 5
+def test_a_split_word_takes_in_new_postings_without_being_rewritten_each_time(holder):
+    rng, split_rows = np.random.default_rng(0), "SELECT ctid FROM search_posting WHERE mask > 0"
+    signatures, layouts = rng.integers(2**63, size=(60, 10)), set()
+    keys = [add_with_one_word(holder.user, rng.integers(2**63, size=1000))]
+    for some in signatures:
+        keys.append(add_with_one_word(holder.user, some))
+        pack(WORDS, WORDS + 1)
+        layouts.add(frozenset(sql(split_rows)))
+    assert 3 < len(layouts) < 10
+    assert all(key in found_by(some[0]) for key, some in zip(keys[1:], signatures, strict=True))
 
 
 def test_registering_packs_and_a_deletion_at_the_same_time_leaves_nothing(
     committing, holder, at_once, monkeypatch
 ):
-    monkeypatch.setattr(packing, "FEWEST_WORKS", 0)
     monkeypatch.setattr(packing, "EVERY", 1)
-    monkeypatch.setattr(packing, "most_works", lambda: 1)
     doomed = [add_work(holder.user, seed) for seed in range(20)]
     assert row_count() <= WORDS
 

@@ -5,12 +5,12 @@ import pytest
 from django.core.management import CommandError
 from django.db import transaction
 
-from search import packing, postings
+from search import postings
 from search.deletion import delete_work
 from search.models import Work
 from search.shards import catalog, moving, servers
 from tests.search.helpers import sql
-from tests.search.made import WORDS, add_work, all_postings, hits, made_postings
+from tests.search.made import WORDS, add_work, all_postings, hits, made_postings, pack
 from tests.shards.conftest import shard
 from tests.site.installation import wait_for
 
@@ -36,9 +36,8 @@ def test_shards_give_the_hits_of_one_server(nodes, urls, works, holder):
         assert shard(*chosen).count(", table ") == len(chosen)
         assert answers() == expected
         assert all_postings() == rows
-        sizes = [
-            node.sql(f"SELECT count(*) FROM {t}")[0][0] for node in nodes for t in node.tables()
-        ]
+        count = "SELECT sum(length(postings)) / 20 FROM {}"
+        sizes = [node.sql(count.format(t))[0][0] for node in nodes for t in node.tables()]
         assert (len(sizes), sum(sizes), all(sizes)) == (len(chosen), len(rows), True)
 
 
@@ -87,7 +86,7 @@ def test_no_search_is_short_and_no_write_lost_during_a_move(
                 made = made_postings(seed + 1)
                 Work.objects.filter(pk=second.pk).update(words=made.words.tobytes())
                 postings.insert(second, made)
-            packing.pack(seed % WORDS, seed % WORDS + 100)
+            pack(seed % WORDS, seed % WORDS + 100)
             seeds[second.pk], seed = seed + 1, seed + 2
 
     def search():
