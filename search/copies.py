@@ -15,6 +15,7 @@ from plugins.tasks.preparing import COPY_DESCRIPTOR
 from search import lookup, pool, sql, versions
 from search.errors import Unavailable
 from search.models import Work
+from search.storage import Rendition
 
 searched = Signal()  # with `seconds`, the time of each stage
 
@@ -62,12 +63,16 @@ class DatabaseLibrary:
         return stored
 
     def preview(self, key: int) -> bytes | None:
-        try:
-            return self.fetched[key].read_preview()
-        except FileNotFoundError:
-            if Work.objects.filter(pk=key).exists():
-                raise  # a lost file must not pass for "no match"
-            return None
+        return read_unless_deleted(key, Rendition.PREVIEW, self.fetched[key].sha256)
+
+
+def read_unless_deleted(work_id: int, rendition: Rendition, sha256: str) -> bytes | None:
+    try:
+        return rendition.read(sha256)
+    except FileNotFoundError:
+        if Work.objects.filter(pk=work_id).exists():
+            raise  # a lost file must not pass for "no match"
+        return None
 
 
 @cache  # only success is kept, and only a restart brings a new version

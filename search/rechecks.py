@@ -14,8 +14,8 @@ from django.utils import timezone
 
 from descriptors.copies.records import MAX_HAMMING
 from descriptors.imaging import UnusableImage
+from plugins.tasks.copies import words_of
 from search import files, pool, postings, visibility
-from search.check_words import words_of
 from search.jobs.checks import recheck_picture
 from search.models import Check, Work
 from search.posting_rows import Rows

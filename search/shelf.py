@@ -8,7 +8,7 @@ from descriptors.arrays import Array, Size
 from plugins.contracts import PluginError
 from plugins.tasks.querying import Ranking, Space
 from search import pool, sql, vectors
-from search.copies import DatabaseLibrary, Findings, Hit
+from search.copies import DatabaseLibrary, Findings, Hit, read_unless_deleted
 from search.errors import Refusal
 from search.models import Feature, Work
 from search.storage import Rendition
@@ -52,11 +52,8 @@ class DatabaseShelf(DatabaseLibrary):
         return dict(sql.execute(_FEATURES, [keys, space.descriptor, space.version]))
 
     def thumbnails(self, keys: list[int]) -> dict[int, tuple[Size, bytes]]:
-        found = {}
-        for key, width, height, sha256 in sql.execute(_PICTURES, [keys]):
-            try:
-                found[key] = (width, height), Rendition.THUMBNAIL.read(sha256)
-            except FileNotFoundError:
-                if Work.objects.filter(pk=key).exists():
-                    raise  # a lost file must not pass for "not found"
-        return found
+        return {
+            key: ((width, height), thumbnail)
+            for key, width, height, sha256 in sql.execute(_PICTURES, [keys])
+            if (thumbnail := read_unless_deleted(key, Rendition.THUMBNAIL, sha256))
+        }

@@ -17,12 +17,19 @@ from descriptors.copies.records import Library
 from descriptors.copies.voting import Candidate, vote
 from descriptors.imaging import decode
 from descriptors.picture import Picture
-from descriptors.sift.survey import DECODED_AREA, View, has_detail, plain_view, side_views
+from descriptors.sift.survey import (
+    DECODED_AREA,
+    View,
+    has_detail,
+    plain_view,
+    side_views,
+    survey_query,
+)
 from descriptors.sift.symmetry import mirrored
 from plugins import registry
 from plugins.contracts import Pair
 from plugins.tasks.memory import MemoryLibrary
-from plugins.tasks.preparing import COPY_DESCRIPTOR, prepare_work, read_preview
+from plugins.tasks.preparing import COPY_DESCRIPTOR, prepare_work, read_rendition
 from plugins.tasks.stopwatch import Stopwatch
 
 METRICS = ("pair_similarity", "topology")
@@ -75,6 +82,15 @@ def compare_files(work_source: bytes | Path, query_source: bytes | Path) -> tupl
         search.try_without_index(0)
         verdicts.append(replace(search.examined.get(0, NOTHING), frame=frame))
     return work.too_little_detail or not detailed, max(verdicts, key=lambda seen: seen.score)
+
+
+def words_of(source: bytes | Path) -> tuple[list[int], bytes]:
+    """The likeliest words of a picture's views, and their int64 signatures."""
+    views = survey_query(decode(source, DECODED_AREA)[0])
+    if not len(views[0].features):
+        return [], b""
+    probes = probes_of(views)
+    return probes.words.tolist(), probes.signatures.tobytes()
 
 
 class _FrameSearch:
@@ -163,6 +179,6 @@ class _FrameSearch:
     def _examine(self, aligned: _Aligned) -> Evidence:
         if (preview := self._library.preview(aligned.key)) is None:
             return NOTHING
-        work = Picture(read_preview(preview), aligned.size)
+        work = Picture(read_rendition(preview), aligned.size)
         evidence = examine(work, self._query, aligned.placement)
         return replace(evidence, metrics=aligned.metrics | evidence.metrics)

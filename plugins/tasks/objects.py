@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from descriptors.arrays import Array
@@ -20,13 +19,12 @@ from descriptors.picture import Picture, size_of, within
 from descriptors.sift.survey import BASE_AREA, View, has_detail, survey_work
 from plugins import registry
 from plugins.contracts import Descriptor, Pair, PluginError
-from plugins.tasks.preparing import COPY_DESCRIPTOR
+from plugins.tasks.preparing import COPY_DESCRIPTOR, read_rendition
 from plugins.tasks.querying import Ranking, Request, Store, stored_features
 
 MIN_CANDIDATES = 8
 MIN_INLIERS = 6
 MIN_SCORE = 0.2
-HALF_SIZE_RGB = cv2.IMREAD_REDUCED_GRAYSCALE_2 | cv2.IMREAD_COLOR_RGB  # the first is only a scale
 
 
 class _Located(NamedTuple):
@@ -53,7 +51,7 @@ def search_objects(store: Store, source: bytes | Path, request: Request) -> Rank
     to_upload = geometry.scaling(zoom[0], zoom[1], *corner)
     sample, found = Sample(query, keypoints), {}
     for key, (size, thumbnail) in store.thumbnails(list(located)).items():
-        work = Picture(_half_size(thumbnail), size)
+        work = Picture(read_rendition(thumbnail, halvings=1), size)
         if evidence := _examine(work, query, sample, located[key].placement, to_upload):
             found[key] = evidence
     best = sorted(found, key=lambda key: (-found[key].score, key))
@@ -111,8 +109,3 @@ def _examine(
             "colour": round(colour, 3),
         },
     )
-
-
-def _half_size(thumbnail: bytes) -> Array:
-    """Our own JPEG needs none of the checks of `decode`, which take longer than its pixels."""
-    return np.asarray(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), HALF_SIZE_RGB))

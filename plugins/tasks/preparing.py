@@ -20,6 +20,7 @@ from plugins.contracts import Descriptor
 COPY_DESCRIPTOR = "sift"
 PREVIEW_AREA, PREVIEW_QUALITY = 2_000_000, 90
 THUMBNAIL_AREA, THUMBNAIL_QUALITY = 120_000, 80
+_SCALES = 0, cv2.IMREAD_REDUCED_GRAYSCALE_2  # with a colour flag, these are only scales
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,9 @@ def prepare_work(source: bytes | Path, descriptors: Sequence[str]) -> PreparedWo
     )
 
 
-def read_preview(preview: bytes) -> Array:
-    """A preview is upright sRGB already, so it needs none of `decode`'s checks."""
-    pixels = cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR_RGB)
+def read_rendition(jpeg: bytes, halvings: int = 0) -> Array:
+    """A preview or a thumbnail is upright sRGB already, so it needs none of `decode`'s checks."""
+    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB | _SCALES[halvings])
     if pixels is None:
         raise OSError("A work's preview is damaged. `imgsim audit --repair` rebuilds it.")
     return pixels
