@@ -7,6 +7,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_loaded: list[Any] = []
+
 
 class _Kernel:
     """Loads numba at the first call, so that the web process and the commands never do."""
@@ -27,7 +29,13 @@ class _Kernel:
             if isinstance(names.get(name), _Kernel):
                 names[name] = names[name].compiled
         compiler = numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
-        return compiler(self._function)
+        _loaded.append(compiler(self._function))
+        return _loaded[-1]
+
+
+def any_was_compiled() -> bool:
+    """Whether this process has had to compile a kernel, and not only read it from the disk."""
+    return any(dispatcher.stats.cache_misses for dispatcher in _loaded)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:

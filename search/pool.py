@@ -107,7 +107,7 @@ class Pool:
     how large images travel.
     """
 
-    def __init__(self, size: int, warm_up: Callable[[], None], *, serving: bool) -> None:
+    def __init__(self, size: int, warm_up: Callable[[], object], *, serving: bool) -> None:
         self._size = size
         self._warm_up = warm_up
         self._serving = serving
@@ -208,13 +208,16 @@ class Pool:
             logger.exception("A pool process could not start.")
         self._give_back(process, slow=False)
 
-    def _start_process(self) -> Process:
+    def _start_process(self, *, first_try: bool = True) -> Process:
         process = Process()
         try:
-            process.call(self._warm_up, (), WARM_UP_SECONDS)
+            compiled = process.call(self._warm_up, (), WARM_UP_SECONDS)
         except BaseException:
             process.stop()
             raise
+        if compiled and first_try and self._serving:
+            process.stop()  # the compiler never gives its memory back
+            return self._start_process(first_try=False)
         self.warm = True
         return process
 

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import psycopg
@@ -13,44 +13,45 @@ from psycopg.pq import Format
 from descriptors.arrays import Array
 
 
-class _Integers(Dumper):
-    """Sends a NumPy array as a PostgreSQL array, without making a Python object of each value."""
+class _Numbers:
+    """A NumPy array that is sent as a PostgreSQL array, with no Python object for each value."""
 
-    format = Format.BINARY
-    element: ClassVar[str]
-
-    def dump(self, obj: "_Int4Array | _Int8Array") -> bytes:
-        values = obj.values
-        rows = np.empty(len(values), [("length", ">i4"), ("value", values.dtype.newbyteorder(">"))])
-        rows["length"], rows["value"] = values.itemsize, values
-        element = psycopg.postgres.types[self.element].oid
-        return struct.pack(">5i", 1, 0, element, len(values), 1) + rows.tobytes()
-
-
-class _Int4Array:
     def __init__(self, values: Array) -> None:
         self.values = values
 
 
-class _Int8Array(_Int4Array):
-    pass
+def _sent_as(element: str) -> type[_Numbers]:
+    """psycopg picks a dumper by class, so each type of element needs a class of its own."""
+    kind = psycopg.postgres.types[element]
+
+    class ArrayDumper(Dumper):
+        format, oid = Format.BINARY, kind.array_oid
+
+        def dump(self, obj: _Numbers) -> bytes:
+            values = obj.values
+            layout = [("length", ">i4"), ("value", values.dtype.newbyteorder(">"))]
+            rows = np.empty(len(values), layout)
+            rows["length"], rows["value"] = values.itemsize, values
+            return struct.pack(">5i", 1, 0, kind.oid, len(values), 1) + rows.tobytes()
+
+    wrapper = type(element, (_Numbers,), {})
+    _DUMPERS[wrapper] = ArrayDumper
+    return wrapper
 
 
-class _Int4Dumper(_Integers):
-    element, oid = "int4", psycopg.postgres.types["int4"].array_oid
-
-
-class _Int8Dumper(_Integers):
-    element, oid = "int8", psycopg.postgres.types["int8"].array_oid
-
-
-_WRAPPERS = {np.dtype(np.int32): _Int4Array, np.dtype(np.int64): _Int8Array}
+_DUMPERS: dict[type[_Numbers], type[Dumper]] = {}
+_WRAPPERS = {
+    "int32": _sent_as("int4"),
+    "int64": _sent_as("int8"),
+    "float32": _sent_as("float4"),
+    "float64": _sent_as("float8"),
+}
 
 
 def execute(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     """Its rows, if any. It runs in the caller's transaction, and raises Django's errors.
 
-    An int32 or int64 array among the parameters needs the placeholder %b.
+    A NumPy array among the parameters needs the placeholder %b.
     """
     connection.close_if_health_check_failed()  # as the ORM does before a request's first query
     connection.ensure_connection()
@@ -71,8 +72,8 @@ def send(
     to: psycopg.Connection[Any], statement: str, parameters: Sequence[Any]
 ) -> psycopg.Cursor[Any]:
     """As `execute`, on any connection, and with psycopg's errors."""
-    wrapped = [_WRAPPERS[p.dtype](p) if isinstance(p, np.ndarray) else p for p in parameters]
+    wrapped = [_WRAPPERS[p.dtype.name](p) if isinstance(p, np.ndarray) else p for p in parameters]
     cursor = psycopg.Cursor(to)
-    cursor.adapters.register_dumper(_Int4Array, _Int4Dumper)
-    cursor.adapters.register_dumper(_Int8Array, _Int8Dumper)
+    for wrapper, dumper in _DUMPERS.items():
+        cursor.adapters.register_dumper(wrapper, dumper)
     return cursor.execute(statement.encode(), wrapped, binary=True)

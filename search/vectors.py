@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import cache
 
 from django.db import connection, transaction
-from pgvector import Vector
 from psycopg.sql import quote
 
 from descriptors.arrays import Array
@@ -71,8 +70,8 @@ def nearest(
     wanted, parameters = owned, list[object](owner)
     if keywords:
         wanted, parameters = f"{owned} AND {_KEYWORDS_MATCHED} > 0", [*owner, list(keywords)]
-    parameters += [Vector(vector).to_text(), count]
-    distance = f"{_column(space)} {OPERATORS[space.distance]} %s::vector"
+    parameters += [vector, count]
+    distance = f"{_column(space)} {OPERATORS[space.distance]} %b::vector"
 
     many = f"SELECT 1 FROM search_work AS work WHERE {owned} ORDER BY id OFFSET %s LIMIT 1"
     if sql.execute(many, [*owner, EXACT_WORKS]):
@@ -97,11 +96,11 @@ def nearest(
 
 def distances(space: Space, vector: Array, keys: list[int]) -> dict[int, float]:
     statement = (
-        f"SELECT work_id, vector {OPERATORS[space.distance]} %s::vector FROM search_feature"
+        f"SELECT work_id, vector {OPERATORS[space.distance]} %b::vector FROM search_feature"
         " WHERE work_id = ANY(%s::integer[]) AND descriptor = %s AND version = %s"
         " AND vector IS NOT NULL"
     )
-    return dict(sql.execute(statement, [Vector(vector).to_text(), keys, *space[:2]]))
+    return dict(sql.execute(statement, [vector, keys, *space[:2]]))
 
 
 def keyword_shares(keywords: Sequence[str], keys: list[int]) -> dict[int, float]:

@@ -1,6 +1,7 @@
 """Which version of each descriptor searches use: one that every work has, or none."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -15,6 +16,7 @@ from search.errors import Refusal
 from search.models import Feature, ServedVersion, Work
 
 _SERVED = "SELECT descriptor, version FROM search_servedversion WHERE EXISTS (TABLE search_work)"
+_STORE = "INSERT INTO search_feature (work_id, descriptor, version, data, vector) VALUES"
 _WITHDRAW = """
     DELETE FROM search_servedversion
     WHERE (descriptor, version) NOT IN (SELECT * FROM unnest(%s::text[], %s::text[]))
@@ -64,4 +66,7 @@ def works_lacking(space: Space) -> QuerySet[Work]:
 
 
 def store_features(work: Work, features: Sequence[StoredFeatures]) -> None:
-    Feature.objects.bulk_create(Feature(work=work, **vars(stored)) for stored in features)
+    if features:
+        rows = ", ".join(["(%s, %s, %s, %b, %b::real[]::vector)"] * len(features))
+        values = [(work.pk, one.descriptor, one.version, one.data, one.vector) for one in features]
+        sql.execute(f"{_STORE} {rows}", list(chain(*values)))

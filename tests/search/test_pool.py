@@ -18,7 +18,7 @@ def make_pool():
     pools = []
 
     def make(size):
-        pools.append(pool.Pool(size, os.getpid, serving=True))
+        pools.append(pool.Pool(size, bool, serving=True))
         pools[-1].fill()
         return pools[-1]
 
@@ -44,6 +44,15 @@ def wait_until(condition):
 def is_running(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, check=False)
     return state.stdout.strip()[:1] not in (b"", b"Z")
+
+
+def test_a_server_replaces_a_process_that_compiled_but_only_once(monkeypatch):
+    started, start = [], pool.Process
+    monkeypatch.setattr(pool, "Process", lambda: started.append(start()) or started[-1])
+    processes = pool.Pool(1, os.getpid, serving=True)  # a warm-up that always answers true
+    processes.fill()
+    assert [process.alive for process in started] == [False, True]
+    processes.stop()
 
 
 def test_an_exception_reaches_the_caller_and_the_process_lives_on(make_pool):
