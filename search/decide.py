@@ -40,8 +40,11 @@ def decide_dispute(
     disputes.examine(dispute.earlier_work)  # it must not become clear without that
     with transaction.atomic():
         decision = _record(_lock(dispute, version), state, user, note)
-        disputes.update_standing(dispute.earlier_work_id)
-        disputes.update_standing(dispute.work_id)
+        for work_id, lost_by in (
+            (dispute.earlier_work_id, DisputeState.OVERTURNED),
+            (dispute.work_id, DisputeState.UPHELD),
+        ):
+            disputes.update_standing(work_id, reversal=decision.previous_state == lost_by)
         return decision
 
 

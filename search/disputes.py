@@ -32,14 +32,17 @@ def examine(work: Work) -> None:
         work.standing = update_standing(work.pk)
 
 
-def update_standing(work_id: int) -> Standing:
-    """Derive an examined work's standing from its disputes, within the caller's transaction."""
+def update_standing(work_id: int, *, reversal: bool = False) -> Standing:
+    """Derive an examined work's standing from its disputes, within the caller's transaction.
+
+    A dispute goes when either work is deleted, so only a `reversal` can end a rejection.
+    """
     work = Work.objects.filter(pk=work_id)
-    list(work.select_for_update(no_key=True).values_list("pk"))  # one reviewer at a time
+    before = work.select_for_update(no_key=True).values_list("standing", flat=True).first()
     lost = Q(work=work_id, state=DisputeState.UPHELD) | Q(
         earlier_work=work_id, state=DisputeState.OVERTURNED
     )
-    if Dispute.objects.filter(lost).exists():
+    if (before == Standing.REJECTED and not reversal) or Dispute.objects.filter(lost).exists():
         standing = Standing.REJECTED
     elif Dispute.objects.filter(work=work_id, state=DisputeState.OPEN).exists():
         standing = Standing.DISPUTED

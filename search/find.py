@@ -79,13 +79,18 @@ def find(user: User | None, query: Query) -> Findings:
     )
     if user is None:
         return search(query, None)
-    findings = search(query, visibility.search_scope(user, mode))
+    scope = visibility.search_scope(user, mode)
+    findings = search(query, scope)
+    if len(findings.results) == query.limit < MAX_LIMIT and any(
+        visibility.hides_as_rejected(user, hit.work) for hit in findings.results
+    ):
+        findings = search(replace(query, limit=MAX_LIMIT), scope)  # they took others' places
     visible = [
         hit
         for hit in findings.results
         if visibility.sees_result(user, hit.work, hit.evidence.verdict)
     ]
-    return replace(findings, results=visible)
+    return replace(findings, results=visible[: query.limit])
 
 
 def parse_region(given: str) -> Region:

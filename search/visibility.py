@@ -37,8 +37,12 @@ def sees_work(user: User, work: Work) -> bool:
     return user.is_reviewer or work.owner_id == user.pk
 
 
+def hides_as_rejected(user: User, work: Work) -> bool:
+    return work.standing == Standing.REJECTED and not sees_work(user, work)
+
+
 def sees_result(user: User, work: Work, verdict: str) -> bool:
-    claimed = verdict in Verdict.values and work.standing != Standing.REJECTED
+    claimed = verdict in Verdict.values and not hides_as_rejected(user, work)
     return sees_work(user, work) or (user.role == Role.INTEGRATION and claimed)
 
 

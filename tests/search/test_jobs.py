@@ -112,6 +112,17 @@ def test_a_reviewer_settles_a_dispute_either_way(holder, rival, platform, review
     assert standings() == ["clear"]
 
 
+def test_a_rejection_outlasts_the_other_works_and_takes_no_place(holder, rival, platform, reviewer):
+    first, _ = holder.register(), holder.register()
+    rival.register(copy_of())
+    run_jobs()
+    decide_dispute(reviewer.user, Dispute.objects.first(), "upheld", version=0)
+    [found] = platform.send("search/", copy_of(), limit=1).json()["results"]
+    assert found["work"]["id"] == first["id"]
+    holder.user.delete()
+    assert (standings(), platform.check()["decision"]) == (["rejected"], "allow")
+
+
 def test_the_digest_tells_only_what_the_owner_may_see_and_only_once(
     holder, platform, reviewer, mailoutbox
 ):
