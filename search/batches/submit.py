@@ -26,6 +26,7 @@ DETAILS: dict[str, tuple[str, ...]] = {
     BatchKind.CHECKS: ("external_id", "source_url"),
 }
 COLUMNS_REPORTED = 50
+MOST_FOLDERS = 16  # of a path, that are compared
 
 
 def submit_batch(
@@ -78,24 +79,29 @@ def _items(batch: Batch, rows: list[Row], paths: dict[int, str]) -> list[BatchIt
 
 
 class _Finder:
-    """Finds a file by its whole path or its bare name, whatever the case or the Unicode form."""
+    """Finds a file by its path or the end of it, whatever the case or the Unicode form."""
 
     def __init__(self, paths: dict[int, str]) -> None:
-        self._members: dict[tuple[int, str], list[int]] = defaultdict(list)
+        self._whole: dict[str | tuple[str, ...], list[int]] = defaultdict(list)
+        self._endings: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for member, path in paths.items():
-            for key in enumerate(self._spellings(path)):
-                self._members[key].append(member)
+            parts = self._parts(path)
+            self._whole[path].append(member)
+            self._whole[parts].append(member)
+            for start in range(1, len(parts)):
+                self._endings[parts[start:]].append(member)
 
     def find(self, path: str) -> list[int]:
-        found = (self._members.get(key) for key in enumerate(self._spellings(path)))
+        """The most exact first. Either side may have lost folders, but they must not differ."""
+        parts = self._parts(path)
+        found = [self._whole.get(path), self._whole.get(parts), self._endings.get(parts)]
+        found += [self._whole.get(parts[start:]) for start in range(1, len(parts))]
         return next(filter(None, found), [])
 
     @staticmethod
-    def _spellings(path: str) -> list[str]:
-        """The most exact first. A file sent loose has lost its folders."""
-        parts = PurePosixPath(unicodedata.normalize("NFC", path.replace("\\", "/"))).parts
-        tails = (parts, parts[-2:], parts[-1:])
-        return [path, *("/".join(tail).casefold() for tail in tails)]
+    def _parts(path: str) -> tuple[str, ...]:
+        plain = unicodedata.normalize("NFC", path.replace("\\", "/")).casefold()
+        return PurePosixPath(plain).parts[-MOST_FOLDERS:]
 
 
 def _item_of(batch: Batch, row: Row, finder: _Finder) -> BatchItem:
@@ -112,5 +118,7 @@ def _item_of(batch: Batch, row: Row, finder: _Finder) -> BatchItem:
     elif len(members) > 1:
         item.fail("invalid_row", "Several files have this name. Give its whole path.")
     elif path and not members:
-        item.fail("missing_file", "No file of this name was sent with the manifest.")
+        item.fail(
+            "missing_file", "No file of this name, in this folder, was sent with the manifest."
+        )
     return item

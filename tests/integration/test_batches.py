@@ -67,8 +67,8 @@ def test_a_manifest_names_addresses_and_files(holder, network, site):
     site.routes["/a.jpg"] = small_picture(1)
     network.names["inside.test"] = ["10.1.2.3"]
     manifest = (
-        f"URL;File;Title;Lens\n{site.url}/a.jpg;;Fetched\n;C:\\Photos\\CAFÉ.jpg;Sent\n"
-        f";lost.jpg\n;same.jpg\nhttp://inside.test/\n{site.url}/gone"
+        f"URL;File;Title;Lens\n{site.url}/a.jpg;;Fetched\n;C:\\Shoot\\CAFÉ.jpg;Sent\n"
+        f";2025/café.jpg\n;same.jpg\nhttp://inside.test/\n{site.url}/gone"
     )
     files = {"shoot/cafe\u0301.jpg": small_picture(2), "1/same.jpg": b"", "2/same.jpg": b""}
     batch, outcomes = finish(
