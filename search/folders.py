@@ -71,10 +71,20 @@ def register_files(owner: User, entries: Sequence[Entry]) -> Iterator[Report]:
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
+    """What cannot be listed or looked at is among them, so that opening it reports why."""
+    unlisted: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=unlisted.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(Path.is_file, files)
+        yield from filter(_may_be_file, files)
+    yield from (Path(error.filename) for error in unlisted)
+
+
+def _may_be_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except PermissionError:
+        return True
 
 
 def _register_file(owner: User, entry: Entry) -> Report:

@@ -10,7 +10,7 @@ from descriptors.imaging import UnusableImage, inspect
 
 
 def photos_in(folders: Sequence[Path]) -> list[Path]:
-    """In a fixed order. Files that are no images are left out."""
+    """In a fixed order. Files that are no images or cannot be read are left out."""
     from search.folders import list_files
 
     photos: list[Path] = []
@@ -19,7 +19,7 @@ def photos_in(folders: Sequence[Path]) -> list[Path]:
         if not folder.is_dir():
             raise CommandError(f"No such folder: {folder}")
         for entry in list_files([folder]):
-            with suppress(UnusableImage):
+            with suppress(UnusableImage, OSError):
                 inspect(entry.path)
                 photos.append(entry.path)
         if len(photos) == count:

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -53,6 +54,21 @@ def test_one_bad_file_does_not_stop_add(committing, folder, capsys):
         run("add", folder, "--owner", "me")
     assert "broken.jpg' failed" in capsys.readouterr().err
     assert Work.objects.count() == 2
+
+
+def test_add_reports_a_folder_that_it_cannot_list(committing, folder, capsys, monkeypatch):
+    (closed := folder / "closed").mkdir()
+    scandir = os.scandir
+
+    def refusing(path):  # since root may list anything
+        if path == str(closed):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    with pytest.raises(CommandError, match="could not be registered"):
+        run("add", folder, "--owner", "me")
+    assert ("closed' failed" in capsys.readouterr().err, Work.objects.count()) == (True, 2)
 
 
 def test_search_prints_results(rival, work, folder):
