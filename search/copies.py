@@ -13,7 +13,7 @@ from plugins import registry
 from plugins.tasks.copies import compare_files, search_library
 from plugins.tasks.preparing import COPY_DESCRIPTOR
 from search import lookup, pool, sql, versions
-from search.errors import Unavailable
+from search.errors import MissingFile, Unavailable
 from search.models import Work
 from search.storage import Rendition
 
@@ -71,7 +71,7 @@ def read_unless_deleted(work_id: int, rendition: Rendition, sha256: str) -> byte
         return rendition.read(sha256)
     except FileNotFoundError:
         if Work.objects.filter(pk=work_id).exists():
-            raise  # a lost file must not pass for "no match"
+            raise MissingFile from None  # it must not pass for "no match"
         return None
 
 

@@ -36,3 +36,8 @@ class Unavailable(Refusal):
 
 def is_disk_full(error: BaseException | None) -> bool:
     return isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}
+
+
+class MissingFile(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("missing_file", "A picture's file is missing from the store.")

@@ -29,7 +29,7 @@ from search.uploads import Upload
 logger = logging.getLogger(__name__)
 
 MAX_FAULTS = 3  # for one item, so that a file which kills its process does not stop the rest
-FAULTS_OF_A_FILE = {"process_died", "timed_out"}
+FAULTS_OF_A_FILE = {"process_died", "timed_out", "missing_file"}
 
 
 def work_on(batch: Batch, seconds: float) -> bool:

@@ -2,7 +2,7 @@
 
 from plugins.tasks.exhibits import Exhibit, Source, draw_exhibits
 from search import files, pool
-from search.errors import Forbidden, Unavailable
+from search.errors import Forbidden, MissingFile
 from search.reports.case import Case
 from search.storage import Rendition
 
@@ -14,7 +14,7 @@ def exhibits_of(case: Case, *exhibits: Exhibit) -> list[bytes]:
     try:
         return _exhibits(case, exhibits)
     except FileNotFoundError:
-        raise Unavailable("missing_file", "A picture's file is missing from the store.") from None
+        raise MissingFile from None
 
 
 def _exhibits(case: Case, exhibits: tuple[Exhibit, ...]) -> list[bytes]:

@@ -8,7 +8,8 @@ from plugins.tasks import prepare_work
 from plugins.tasks.memory import MemoryLibrary
 from search import lookup
 from search.models import Work
-from tests.search.helpers import Account, copy_of, photo
+from search.storage import Rendition, pictures
+from tests.search.helpers import Account, copy_of, error_of, photo
 
 pytestmark = pytest.mark.django_db
 
@@ -38,6 +39,12 @@ def test_an_owner_finds_their_work_behind_a_crowd_of_others(probes, monkeypatch)
         crowd.register()
     key = Work.objects.get(public_id=owner.register()["id"]).pk
     assert set(lookup.look_up(probes.words, probes.signatures, owner.user.pk).works) == {key}
+
+
+def test_a_lost_preview_is_a_named_fault_and_not_a_miss():
+    owner = Account("ada")
+    pictures.delete(Rendition.PREVIEW.name_for(owner.register()["sha256"]))
+    assert error_of(owner.send("search/", copy_of())) == (503, "missing_file")
 
 
 def test_deleting_a_work_leaves_no_posting(probes):
