@@ -33,6 +33,8 @@ class Check(StoredPicture):
         )
         indexes = (
             models.Index(fields=["caller", "id"], name="check_by_caller"),
+            models.Index(fields=["site", "id"], name="check_by_site"),
+            models.Index(fields=["created_at"], name="check_by_date"),
             models.Index(fields=["sha256"], name="check_by_picture"),
             models.Index(fields=["id"], condition=models.Q(words=None), name="check_unindexed"),
             GinIndex(
