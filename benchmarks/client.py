@@ -3,11 +3,17 @@
 import argparse
 import os
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 import requests
+
+
+class Result(NamedTuple):
+    work: str
+    verdict: str
+    score: float
 
 
 class Client:
@@ -24,6 +30,10 @@ class Client:
     def send(self, path: str, image: bytes, **fields: object) -> Any:
         return self.call("POST", path, data=fields, files={"image": ("photo.jpg", image)})
 
+    def search(self, image: bytes) -> list[Result]:
+        results = self.send("search/", image)["results"]
+        return [Result(hit["work"]["id"], hit["verdict"], hit["score"]) for hit in results]
+
     def register(self, image: bytes) -> str:
         self.registered.append(self.send("works/", image)["id"])
         return self.registered[-1]
@@ -35,8 +45,9 @@ class Client:
 
 def add_service_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", default="http://127.0.0.1:8000")
-    token = os.environ.get("IMGSIM_TOKEN")
-    parser.add_argument("--token", default=token, required=not token, help="default: $IMGSIM_TOKEN")
+    parser.add_argument(
+        "--token", default=os.environ.get("IMGSIM_TOKEN"), help="default: $IMGSIM_TOKEN"
+    )
 
 
 def stock_sift_seconds(image: bytes) -> float:

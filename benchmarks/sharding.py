@@ -1,42 +1,26 @@
 """CPU time of a lookup in a made index, on one server and on two shards. Needs Linux.
 
-python -m benchmarks.sharding [--postings 1000000] [--per-word 10]
+python -m benchmarks.sharding [--postings 5000000] [--per-word 50]
 """
 
 import argparse
 import os
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import django
 import numpy as np
 import psycopg
 
-from descriptors.arrays import Array
-from descriptors.copies.records import MAX_HAMMING
+from benchmarks.index import write_as_if_grown
+from descriptors.copies.records import POSTING
 from imgsim_site import home
 from imgsim_site.postgres.cluster import Cluster
 from imgsim_site.postgres.server import running
 
-PROBES, LOOKUPS, WARM_UP, POSTINGS_A_WORK = 1200, 100, 20, 200
-
-_FILL = """
-    INSERT INTO search_posting (word, signature, placement, owner_id, work_id)
-    SELECT random(0, %s), hashint8extended(n, 0), 0, 1, n / %s FROM generate_series(1, %s::bigint) n
-"""
-# The other design: postgres_fdw brings every posting of the words, and the coordinator filters.
-_THROUGH_THE_COORDINATOR = """
-    WITH posting AS MATERIALIZED (
-        SELECT word, signature, work_id, placement FROM search_posting WHERE word = ANY(%b)
-    )
-    SELECT string_agg(int8send(row << 32 | work_id) || int8send(placement::bigint << 32), '')
-    FROM unnest(%b, %b) WITH ORDINALITY AS probe (word, signature, row) JOIN posting USING (word)
-    WHERE posting.signature::bit(64) <~> probe.signature::bit(64) <= %s
-"""
+PROBES, LOOKUPS, WARM_UP = 1200, 100, 20
 
 
 def cpu_seconds(cluster: Cluster) -> float:
@@ -48,47 +32,42 @@ def cpu_seconds(cluster: Cluster) -> float:
     return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
 
-def measure(
-    name: str, look_up: Callable[[Array, Array], Any], words: int, clusters: list[Cluster]
-) -> None:
+def measure(name: str, words: int, clusters: list[Cluster]) -> None:
+    from search.lookup import look_up
+
     rng = np.random.default_rng(0)
     queries = [
         (rng.integers(words, size=PROBES, dtype=np.int32), rng.integers(2**63, size=PROBES))
         for _ in range(WARM_UP + LOOKUPS)
     ]
     for query in queries[:WARM_UP]:
-        look_up(*query)
+        look_up(*query, None)
     before = [*map(cpu_seconds, clusters), time.process_time()]
     for query in queries[WARM_UP:]:
-        look_up(*query)
+        look_up(*query, None)
     after = [time.process_time(), *map(cpu_seconds, reversed(clusters))][::-1]
     spent = (np.array(after) - before) * 1000 / LOOKUPS
     print(f"| {name} |", " | ".join(f"{ms:.1f}" for ms in (*spent, spent.sum())), "|")
 
 
 def compare(count: int, words: int, clusters: list[Cluster]) -> None:
-    from search import postings, sql
+    from search import sql
     from search.shards.moving import move
 
-    def as_served(words: Array, signatures: Array) -> Any:
-        return postings.look_up(words, signatures, None)
-
-    def through_the_coordinator(words: Array, signatures: Array) -> Any:
-        return sql.execute(_THROUGH_THE_COORDINATOR, [words, words, signatures, MAX_HAMMING])
-
-    sql.execute(_FILL, [words - 1, POSTINGS_A_WORK, count])
+    rng, postings = np.random.default_rng(0), np.zeros(count, POSTING)
+    postings["signature"] = rng.integers(2**63, size=count)
+    write_as_if_grown(rng.integers(words, size=count), postings, rng)
     sql.execute("VACUUM ANALYZE search_posting", [])
     print("| CPU ms a lookup | main database | shard 1 | shard 2 | imgsim | sum |")
-    measure("One server", as_served, words, clusters)
+    measure("One server", words, clusters)
     move([cluster.address for cluster in clusters[1:]], lambda _: None)
-    measure("Each shard asked directly", as_served, words, clusters)
-    measure("Through postgres_fdw", through_the_coordinator, words, clusters)
+    measure("Two shards", words, clusters)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--postings", type=int, default=1_000_000)
-    parser.add_argument("--per-word", type=int, default=10)
+    parser.add_argument("--postings", type=int, default=5_000_000)
+    parser.add_argument("--per-word", type=int, default=50)
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="imgsim-")))
