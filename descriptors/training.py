@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from descriptors.appearance.training import train_projection
+from descriptors.copies.records import CENTRES
 from descriptors.copies.training import train
-from descriptors.copies.vocabulary import CENTRES
 from descriptors.pca_sift_training import train_basis
 from descriptors.picture import Picture
 from descriptors.sift.survey import survey_work
 
-VECTORS_A_PHOTO = 280  # the best of its features, which are the ones that get postings
+VECTORS_A_PHOTO = 280  # the best of its features
 MIN_VECTORS = 10 * CENTRES
 
 

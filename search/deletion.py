@@ -19,17 +19,23 @@ from search.rows import delete_locked
 
 def delete_work(work: Work) -> None:
     """Its features, postings, matches, licences and unshared files go too. Decisions stay."""
-    delete_locked(work)
+    from search import posting_rows
+
+    with transaction.atomic():
+        posting_rows.start_rewriting()
+        delete_locked(work)
 
 
 def delete_account(user: User) -> None:
     """Its works, checks and tokens go too. Decisions stay, with its name."""
-    from search import postings
+    from search import posting_rows, postings
 
     with transaction.atomic():
+        posting_rows.start_rewriting()
         for locked in User.objects.select_for_update().filter(pk=user.pk):
             list(locked.works.select_for_update().values_list("pk"))
             postings.delete_owned(locked)
+            locked.checks.defer("words", "signatures").delete()  # a cascade would load them
             locked.delete()
 
 

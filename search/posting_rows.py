@@ -65,7 +65,10 @@ def read(condition: str, parameters: list[object], table: str = TABLE) -> Rows:
 
 
 def start_rewriting(*, wait: bool = True) -> bool:
-    """Be the only transaction that takes rows out. False if it is not to wait for another."""
+    """Be the only transaction that takes rows out. False if it is not to wait for another.
+
+    Call it before locking any work's row, so that all take their locks in the same order.
+    """
     lock = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
     if sql.execute(f"SELECT {lock}(%s::bigint)", [_REWRITING_LOCK]) == [(False,)]:
         return False

@@ -13,7 +13,7 @@ from django.db import transaction
 
 from plugins.tasks.preparing import COPY_DESCRIPTOR, PreparedWork, prepare_work
 from plugins.tasks.querying import Space
-from search import files, pool, postings, sql, vectors, versions
+from search import files, pool, posting_rows, postings, sql, vectors, versions
 from search.errors import Conflict
 from search.models import Check, Feature, Work
 
@@ -84,12 +84,15 @@ def _describe(
 
 
 def _store(described: Work, prepared: PreparedWork) -> None:
+    new_postings = any(stored.descriptor == COPY_DESCRIPTOR for stored in prepared.features)
     with transaction.atomic():
+        if new_postings:
+            posting_rows.start_rewriting()
         work = Work.objects.select_for_update().filter(pk=described.pk).first()
         if work is None:
             return
         versions.store_features(work, prepared.features)
-        if any(stored.descriptor == COPY_DESCRIPTOR for stored in prepared.features):
+        if new_postings:
             postings.delete(work)
             work.words = prepared.postings.words.tobytes()
             work.too_little_detail = prepared.too_little_detail

@@ -6,7 +6,6 @@ from typing import Any
 Points = list[list[float]]
 
 # The strongest first.
-VERDICTS = ("copy", "uncertain", "same_scene", "none")
 
 
 @dataclass(frozen=True)

@@ -61,9 +61,8 @@ def inspect_outline(work: Picture, query: Picture, transform: Array, pixel: floa
 
 def _sampled(picture: Picture, shares: Array) -> Array:
     (x, y), (width, height) = shares.clip(0, 1 - 1e-9), size_of(picture.grey)
-    return picture.grey[(y * height).astype(np.intp), (x * width).astype(np.intp)].astype(
-        np.float32
-    )
+    rows, columns = (y * height).astype(np.intp), (x * width).astype(np.intp)
+    return np.asarray(picture.grey[rows, columns], np.float32)
 
 
 def _difference(a: Array, b: Array) -> Array:

@@ -48,7 +48,7 @@ def vote(probes: Probes, hits: Hits) -> list[Candidate]:
 @kernel
 def _tally(
     works: Array, rows: Array, work: Array, query: Array, poses: Array, weights: Array
-) -> list[tuple[int, float, float, int, tuple[float, ...]]]:
+) -> list[tuple[int, float, float, int, tuple[float, float, float, float]]]:
     """Each work with enough votes, with its votes, its rare votes, their pose and their box."""
     spread = np.zeros(rows.max() + 1 if len(rows) else 0)
     for hit in range(len(rows)):

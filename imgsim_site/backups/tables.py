@@ -102,7 +102,7 @@ def refilling(wanted_indexes: dict[str, list[str]], last_values: dict[str, int])
             _execute("ALTER TABLE {} ADD CONSTRAINT {} {}", *parts)
         with connection.cursor() as cursor:
             cursor.executemany(_SET_SEQUENCE, list(last_values.items()))
-    _execute("VACUUM ANALYZE {}", _listed(tables))  # Index-only scans need vacuumed pages.
+    _execute("VACUUM ANALYZE {}", _listed(tables))
 
 
 def load(table: str, names: list[str], path: Path) -> None:

@@ -139,7 +139,7 @@ class Cluster:
             "max_wal_size": "4GB",
             "checkpoint_timeout": "15min",
             "wal_compression": "lz4",
-            # Index-only scans need vacuumed pages.
+            # Packing replaces rows all the time, and only a vacuum frees their space.
             "autovacuum_naptime": "10s",
             # Statements and error details can hold secrets.
             "log_min_error_statement": "panic",

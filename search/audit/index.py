@@ -9,7 +9,7 @@ from django.db import OperationalError, transaction
 
 from descriptors.arrays import Array
 from plugins.tasks import prepare_work
-from search import files, pool, postings, sql, vectors, versions
+from search import files, pool, posting_rows, postings, sql, vectors, versions
 from search.audit.fault import Fault
 from search.errors import Unavailable
 from search.models import Work
@@ -42,8 +42,8 @@ def _stale_features() -> Iterator[Fault]:
         yield Fault("stale features", "; ".join(stale), partial(call_command, "reindex"))
 
 
-def _mismatched() -> tuple[Array, dict[int, bool]]:
-    """The keys of postings without a work, and whether each work with a wrong count has any."""
+def _mismatched() -> tuple[Array, dict[int, int]]:
+    """The keys of postings without a work, and how many each work with a wrong count has."""
     works, owners, expected = sql.integers(sql.execute(_EXPECTED, [])[0][0], columns=3)
     found, strays = np.zeros(len(works), int), np.empty(0, np.int64)
     known = _keys(works, owners)
@@ -53,11 +53,11 @@ def _mismatched() -> tuple[Array, dict[int, bool]]:
         has_work = np.append(known, -1)[places] == keys
         found += np.bincount(places[has_work], minlength=len(works))
         strays = np.union1d(strays, keys[~has_work])
-    return strays, {int(works[at]): bool(found[at]) for at in np.flatnonzero(found != expected)}
+    return strays, {int(works[at]): int(found[at]) for at in np.flatnonzero(found != expected)}
 
 
 def _keys(works: Array, owners: Array) -> Array:
-    return works.astype(np.int64) << 32 | owners
+    return np.asarray(works.astype(np.int64) << 32 | owners)
 
 
 def _posting_faults() -> Iterator[Fault]:
@@ -73,16 +73,17 @@ def _posting_faults() -> Iterator[Fault]:
         )
         yield Fault("orphaned postings", f"those of {len(strays):,} former works", delete)
     for work in Work.objects.filter(pk__in=wrong).only("public_id", "sha256"):
-        repair = partial(_post_again, work, has_some=wrong[work.pk])
+        repair = partial(_post_again, work, wrong[work.pk])
         yield Fault("wrong postings", f"work {work.public_id}", repair)
 
 
-def _post_again(work: Work, *, has_some: bool) -> None:
+def _post_again(work: Work, count: int) -> None:
     made = pool.run(prepare_work, files.original(work.sha256).source, ()).postings
     with transaction.atomic():
+        posting_rows.start_rewriting()
         for locked in Work.objects.select_for_update(no_key=True).filter(pk=work.pk):
-            postings.delete(locked)
-            if has_some:  # its list of words may be what is wrong
+            if len(postings.stored(locked).postings) < count:  # its list of words is wrong too
                 postings.delete_anywhere(lambda some: some["work"] == work.pk)
+            postings.delete(locked)
             Work.objects.filter(pk=work.pk).update(words=made.words.tobytes())
             postings.insert(locked, made)

@@ -39,7 +39,8 @@ _TABLE = """
 """
 _INDEX = "CREATE INDEX ON {name} (word)"
 _PARTITION = """
-    CREATE FOREIGN TABLE {schema}.{name} PARTITION OF {parent} FOR VALUES IN ({number}) SERVER {name}
+    CREATE FOREIGN TABLE {schema}.{name} PARTITION OF {parent}
+    FOR VALUES IN ({number}) SERVER {name}
     OPTIONS (schema_name {remote_schema}, async_capable 'on', batch_size '1000', fetch_size '10000')
 """
 # Raising it anew drops the error's context, which would quote the statement.

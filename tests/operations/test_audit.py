@@ -123,6 +123,13 @@ def test_postings_are_made_to_agree_with_the_works(holder, work):
     assert holder.found(copy_of()) == [work["id"]]
 
 
+def test_a_work_whose_list_of_words_is_wrong_gets_no_posting_twice(work):
+    whole = all_postings()
+    sql("UPDATE search_work SET words = substring(words FOR 40)")
+    assert_found_and_repaired("wrong postings")
+    assert all_postings() == whole
+
+
 def test_stale_features_are_made_again(work):
     before = dict(Feature.objects.values_list("descriptor", "version"))
     Feature.objects.filter(descriptor="ehd").update(version="older")
