@@ -7,12 +7,14 @@ import numpy as np
 from descriptors.arrays import Array
 from descriptors.copies.consensus import consensus
 from descriptors.copies.postings import Probes, unpack
-from descriptors.copies.records import Hits
+from descriptors.copies.records import MAX_HAMMING, Hits
 from descriptors.kernels import kernel
 
 HAMMING_SCALE = 16.0
 DAMPING = 0.5  # a feature that hits n works counts n ** -DAMPING in each
 MIN_VOTES = 0.8
+
+_WEIGHTS = np.exp(-((np.arange(MAX_HAMMING + 1) / HAMMING_SCALE) ** 2))
 
 
 class Candidate(NamedTuple):
@@ -30,47 +32,57 @@ class Candidate(NamedTuple):
 
 def vote(probes: Probes, hits: Hits) -> list[Candidate]:
     """The works with enough votes, the most promising first."""
-    order = np.lexsort((hits.distances, hits.works))
-    asked, works = hits.probes[order], hits.works[order].astype(np.int64)
+    weights = _WEIGHTS[hits.distances]
+    spread = np.bincount(probes.rows[hits.probes], weights)
+    order = _of_likely_works(hits, weights)
+    asked, works, weights = hits.probes[order], hits.works[order], weights[order]
     keypoints, flipped = unpack(hits.placements[order])
-    weights = np.exp(-((hits.distances[order] / HAMMING_SCALE) ** 2))
     poses = 2 * probes.views[asked] + (flipped != probes.flipped[asked])
-    seen = probes.keypoints[asked]
+    tallies = _tally(
+        works, spread[probes.rows[asked]], keypoints, probes.keypoints[asked], poses, weights
+    )
     found = [
         Candidate(work, votes, rare, pose // 2, bool(pose % 2), box)
-        for work, votes, rare, pose, box in _tally(
-            works, probes.rows[asked], keypoints, seen, poses, weights
-        )
+        for work, votes, rare, pose, box in tallies
     ]
     return sorted(found, key=lambda candidate: -candidate.rare_votes)
 
 
+def _of_likely_works(hits: Hits, weights: Array) -> Array:
+    """The rows of those that could have enough votes, by work and then the closest first."""
+    # Sorting plain integers is many times quicker than lexsort, so one holds all three.
+    row_bits = len(weights).bit_length()
+    keys = hits.works.astype(np.int64) * len(_WEIGHTS) + hits.distances
+    order = np.sort(keys << row_bits | np.arange(len(keys))) & (1 << row_bits) - 1
+    which = np.cumsum(np.diff(hits.works[order], prepend=-1) > 0)
+    return np.asarray(order[np.bincount(which, weights[order])[which] >= MIN_VOTES])
+
+
 @kernel
 def _tally(
-    works: Array, rows: Array, work: Array, query: Array, poses: Array, weights: Array
+    works: Array, spread: Array, work: Array, query: Array, poses: Array, weights: Array
 ) -> list[tuple[int, float, float, int, tuple[float, float, float, float]]]:
-    """Each work with enough votes, with its votes, its rare votes, their pose and their box."""
-    spread = np.zeros(rows.max() + 1 if len(rows) else 0)
-    for hit in range(len(rows)):
-        spread[rows[hit]] += weights[hit]
+    """Each work with enough votes, with its votes, its rare votes, their pose and their box.
+
+    `spread` is the weight of all the hits of each hit's feature, in any work.
+    """
     tallies, start = [], 0
     for end in range(1, len(works) + 1):
         if end < len(works) and works[end] == works[start]:
             continue
         run = slice(start, end)
-        if weights[run].sum() >= MIN_VOTES:
-            agreed = start + np.flatnonzero(
-                consensus(work[run], query[run], poses[run], weights[run])[1]
-            )
-            votes, rare = 0.0, 0.0
-            for hit in _one_to_one(agreed, work, query):
-                weight = float(weights[hit])
-                votes += weight
-                rare += weight * (weight / float(spread[rows[hit]])) ** DAMPING
-            if votes >= MIN_VOTES:
-                x, y = query[agreed, 0], query[agreed, 1]
-                box = x.min(), y.min(), x.max(), y.max()
-                tallies.append((works[start], votes, rare, poses[agreed[0]], box))
+        agreed = start + np.flatnonzero(
+            consensus(work[run], query[run], poses[run], weights[run])[1]
+        )
+        votes, rare = 0.0, 0.0
+        for hit in _one_to_one(agreed, work, query):
+            weight = float(weights[hit])
+            votes += weight
+            rare += weight * (weight / float(spread[hit])) ** DAMPING
+        if votes >= MIN_VOTES:
+            x, y = query[agreed, 0], query[agreed, 1]
+            box = x.min(), y.min(), x.max(), y.max()
+            tallies.append((works[start], votes, rare, poses[agreed[0]], box))
         start = end
     return tallies
 
