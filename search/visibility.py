@@ -25,6 +25,8 @@ from search.models import (
     Work,
 )
 
+_BY_NO_HOLDER = ~Q(seen_in__caller__role=Role.HOLDER)
+
 
 def search_scope(user: User, mode: str) -> int | None:
     """The owner whose works `user` searches in this mode, or None for everyone's."""
@@ -61,7 +63,12 @@ def licences_for(user: User) -> QuerySet[Licence]:
 def matches_for(user: User) -> QuerySet[Match]:
     if user.is_reviewer:
         return Match.objects.all()
-    matches = Match.objects.filter(Exists(sightings_for(user).filter(match=OuterRef("pk"))))
+    # As in `sightings_for`, but apart, so that neither half joins every match to its checks.
+    sightings = Sighting.objects.filter(match=OuterRef("pk"))
+    seen = Q(Exists(sightings.filter(seen_in__caller=user)))
+    if Match.objects.filter(_released(user)).exists():  # an OR cannot start from an index
+        seen |= _released(user) & Exists(sightings.filter(_BY_NO_HOLDER))
+    matches = Match.objects.filter(seen)
     return matches.filter(work__owner=user) if user.role == Role.HOLDER else matches
 
 
@@ -86,10 +93,14 @@ def sightings_for(user: User) -> QuerySet[Sighting]:
     """One match may have been seen by several callers, who must not learn of each other."""
     if user.is_reviewer:
         return Sighting.objects.all()
-    released = Q(match__work__owner=user, match__state=MatchState.CONFIRMED, match__reviewed=True)
     return Sighting.objects.filter(
-        Q(seen_in__caller=user) | (released & ~Q(seen_in__caller__role=Role.HOLDER))
+        Q(seen_in__caller=user) | (_released(user, "match__") & _BY_NO_HOLDER)
     )
+
+
+def _released(owner: User, to_match: str = "") -> Q:
+    fields = {"work__owner": owner, "state": MatchState.CONFIRMED, "reviewed": True}
+    return Q(*((to_match + name, value) for name, value in fields.items()))
 
 
 def flagged_at(user: User) -> F | Greatest:
