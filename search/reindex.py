@@ -3,7 +3,7 @@
 Each work is a transaction of its own, so an interrupted run loses nothing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -11,7 +11,13 @@ from functools import partial
 from django.conf import settings
 from django.db import transaction
 
-from plugins.tasks.preparing import COPY_DESCRIPTOR, PreparedWork, prepare_work
+from plugins.tasks.preparing import (
+    COPY_DESCRIPTOR,
+    PreparedWork,
+    StoredFeatures,
+    describe_work,
+    prepare_work,
+)
 from plugins.tasks.querying import Space
 from search import files, pool, posting_rows, postings, sql, vectors, versions
 from search.errors import Conflict
@@ -19,6 +25,8 @@ from search.models import Check, Feature, Work
 
 LOCK = int.from_bytes(b"reindex")
 BATCH = 256
+
+Made = PreparedWork | list[StoredFeatures]  # the first if it needs new postings too
 
 
 @contextmanager
@@ -39,18 +47,18 @@ def pending(spaces: Sequence[Space]) -> list[int]:
 
 def fill_in(keys: Sequence[int], spaces: Sequence[Space]) -> Iterator[str | None]:
     """For each work in turn, None or a sentence on why it failed."""
-    threads = ThreadPoolExecutor(settings.IMGSIM_PROCESSES)
+    threads = ThreadPoolExecutor(2 * settings.IMGSIM_PROCESSES)  # some wait for their files
     try:
         for start in range(0, len(keys), BATCH):
             works = Work.objects.filter(pk__in=keys[start : start + BATCH]).defer("words")
             stored = Feature.objects.filter(work__in=works)
             have = set(stored.values_list("work_id", "descriptor", "version"))
             described = threads.map(partial(_describe, spaces=spaces, have=have), works)
-            for work, prepared in described:
-                if isinstance(prepared, str):
-                    yield prepared
+            for work, made in described:
+                if isinstance(made, str):
+                    yield made
                 else:
-                    _store(work, prepared)
+                    _store(work, made)
                     yield None
     finally:
         threads.shutdown(cancel_futures=True)
@@ -75,26 +83,26 @@ def complete(space: Space) -> bool:
 
 def _describe(
     work: Work, spaces: Sequence[Space], have: set[tuple[int, str, str]]
-) -> tuple[Work, PreparedWork | str]:
+) -> tuple[Work, Made | str]:
     missing = [one.descriptor for one in spaces if (work.pk, *one[:2]) not in have]
+    task: Callable[..., Made] = prepare_work if COPY_DESCRIPTOR in missing else describe_work
     try:
-        return work, pool.run(prepare_work, files.original(work.sha256).source, missing)
+        return work, pool.run(task, files.original(work.sha256).source, missing)
     except Exception as error:  # noqa: BLE001  (a plugin may raise anything, for one picture only)
         return work, f"The work {work.public_id} failed: {type(error).__name__}: {error}"
 
 
-def _store(described: Work, prepared: PreparedWork) -> None:
-    new_postings = any(stored.descriptor == COPY_DESCRIPTOR for stored in prepared.features)
+def _store(described: Work, made: Made) -> None:
     with transaction.atomic():
-        if new_postings:
+        if isinstance(made, PreparedWork):
             posting_rows.start_rewriting()
         work = Work.objects.select_for_update().filter(pk=described.pk).first()
         if work is None:
             return
-        versions.store_features(work, prepared.features)
-        if new_postings:
+        versions.store_features(work, made if isinstance(made, list) else made.features)
+        if isinstance(made, PreparedWork):
             postings.delete(work)
-            work.words = prepared.postings.words.tobytes()
-            work.too_little_detail = prepared.too_little_detail
+            work.words = made.postings.words.tobytes()
+            work.too_little_detail = made.too_little_detail
             work.save(update_fields=["words", "too_little_detail"])
-            postings.insert(work, prepared.postings)
+            postings.insert(work, made.postings)

@@ -60,6 +60,13 @@ def prepare_work(source: bytes | Path, descriptors: Sequence[str]) -> PreparedWo
     )
 
 
+def describe_work(source: bytes | Path, descriptors: Sequence[str]) -> list[StoredFeatures]:
+    """The features of `prepare_work` alone, for descriptors other than COPY_DESCRIPTOR."""
+    picture = decode(source, DECODED_AREA)[0]
+    plugins = map(registry.descriptor, descriptors)
+    return [_stored(plugin, plugin.describe(picture)) for plugin in plugins]
+
+
 def read_rendition(jpeg: bytes, halvings: int = 0) -> Array:
     """A preview or a thumbnail is upright sRGB already, so it needs none of `decode`'s checks."""
     pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB | _SCALES[halvings])
