@@ -42,6 +42,7 @@ def _provide_database(command: BaseCommand, *, migrate: bool) -> None:
     def execute_with_database(*args: Any, **options: Any) -> str | None:
         from imgsim_site import database
 
+        getattr(command, "before_database", lambda: None)()
         with database.available():
             if migrate:
                 database.migrate()

@@ -242,6 +242,12 @@ def start() -> None:
     _shared_pool(serving=True).fill()
 
 
+def start_one_ahead() -> None:
+    """For a command with a single call to make: its process warms while the database starts."""
+    settings.IMGSIM_PROCESSES = 1
+    threading.Thread(target=_shared_pool(serving=False).fill, daemon=True).start()
+
+
 @atexit.register
 def stop() -> None:
     global _pool  # noqa: PLW0603

@@ -34,6 +34,11 @@ class Command(ProductCommand):
         group.add_argument("--images-per-tree", metavar="N", type=int)
         group.add_argument("--images-selected", metavar="T", type=int)
 
+    def before_database(self) -> None:
+        from search import pool
+
+        pool.start_one_ahead()
+
     def handle(self, *, file: Path, **options: Any) -> None:
         from descriptors.imaging import UnusableImage
         from search.find import find
