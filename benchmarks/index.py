@@ -55,8 +55,11 @@ def print_sizes(works: int) -> None:
 
 
 def print_lookups(looks: dict[str, list[Probes]], works: int) -> None:
+    from search import sql
     from search.lookup import look_up
 
+    # As on a server that has run for a while with enough memory: the table and its index are read.
+    sql.execute("SELECT count(mask), (SELECT count(*) FROM search_posting) FROM search_posting", [])
     for name, queries in looks.items():
         seconds, hits = [], []
         for probes in queries:
