@@ -5,7 +5,7 @@ import numpy as np
 from descriptors.arrays import Array
 from descriptors.copies.records import POSTING, Hits, close_hits
 from search import sql
-from search.posting_rows import TABLE, mark_of
+from search.posting_rows import LAST_KEY, TABLE, mark_of
 from search.shards.asking import ask_all
 
 # Of one word. Only a crowd of works with the same picture has more that packing cannot split.
@@ -16,10 +16,11 @@ MOST_POSTINGS = 1000
 _LOOK_UP = """
     SELECT pg_partition_root('{table}')::oid,
         string_agg(int8send(probe.row::bigint << 32 | length(list)), ''), string_agg(list, '')
-    FROM (SELECT unnest(%b) AS row, unnest(%b) AS word, unnest(%b) AS bits) AS probe, LATERAL (
+    FROM (SELECT unnest(%b) AS row, unnest(%b) AS word, unnest(%b) AS key) AS probe, LATERAL (
         SELECT substring(string_agg(postings, '') FOR %s) AS list FROM (
             SELECT postings FROM ONLY {table}
-            WHERE word = probe.word AND bits = probe.bits & mask AND position(%b IN postings) > 0
+            WHERE word = probe.word AND low <= probe.key AND high >= probe.key
+                AND position(%b IN postings) > 0
             LIMIT %s
         ) AS found
     ) AS word
@@ -33,7 +34,7 @@ def look_up(words: Array, signatures: Array, owner_id: int | None) -> Hits:
 
     def parameters(shard: int, shards: int) -> list[object]:
         rows = np.flatnonzero(words % shards == shard).astype(np.int32)
-        return [rows, words[rows], signatures[rows].astype(np.int32), *limits]
+        return [rows, words[rows], (signatures[rows] & LAST_KEY).astype(np.int32), *limits]
 
     [(layout, headers, lists)] = sql.execute(_LOOK_UP.format(table=TABLE), parameters(0, 1))
     if layout:

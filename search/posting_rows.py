@@ -1,4 +1,7 @@
-"""The rows of search_posting. Each holds one or more postings of one word, side by side."""
+"""The rows of search_posting. Each holds one or more postings of one word, side by side.
+
+A signature's last 15 bits are its key, and a row's keys lie from its `low` to its `high`.
+"""
 
 from typing import NamedTuple
 
@@ -9,16 +12,18 @@ from descriptors.copies.records import POSTING
 from search import sql
 
 TABLE = "search_posting"
+KEY_BITS = 15
+LAST_KEY = 2**KEY_BITS - 1
 _REWRITING_LOCK = int.from_bytes(b"postings")
 
 _WRITE = """
-    INSERT INTO {table} (word, mask, bits, postings)
-    SELECT word, mask, bits, substring(%b FROM start FOR length)
-    FROM unnest(%b, %b, %b, %b, %b) AS part (word, mask, bits, start, length)
+    INSERT INTO {table} (word, low, high, postings)
+    SELECT word, low, high, substring(%b FROM start FOR length)
+    FROM unnest(%b, %b, %b, %b, %b) AS part (word, low, high, start, length)
 """
 _READ = """
     WITH found AS ({rows})
-    SELECT string_agg(int4send(word) || int4send(mask) || int4send(length(postings)), ''),
+    SELECT string_agg(int4send(word) || int4send(high - low) || int4send(length(postings)), ''),
         string_agg(postings, '')
     FROM found
 """
@@ -26,14 +31,14 @@ _READ = """
 
 class Rows(NamedTuple):
     words: Array  # int32, one for each row, as are the next two
-    masks: Array  # the bits of the signature that are the same throughout the row
+    spans: Array  # high minus low: the bits in which the row's keys may differ
     counts: Array
     postings: Array  # of POSTING, row after row
 
     @classmethod
     def loose(cls, words: Array, postings: Array) -> "Rows":
         """A row for each posting."""
-        return cls(words, np.zeros_like(words), np.ones_like(words), postings)
+        return cls(words, np.full_like(words, LAST_KEY), np.ones_like(words), postings)
 
     @property
     def word_of_each(self) -> Array:
@@ -43,7 +48,7 @@ class Rows(NamedTuple):
         """With only the postings where `kept` is true, and no empty row."""
         row_of_each = np.arange(len(self.words)).repeat(self.counts)
         left, counts = np.unique(row_of_each[kept], return_counts=True)
-        return Rows(self.words[left], self.masks[left], counts, self.postings[kept])
+        return Rows(self.words[left], self.spans[left], counts, self.postings[kept])
 
 
 def mark_of(*owner_and_work: int) -> bytes:
@@ -54,9 +59,10 @@ def mark_of(*owner_and_work: int) -> bytes:
 def write(rows: Rows, table: str = TABLE) -> None:
     if len(rows.words):
         starts = np.cumsum(rows.counts) - rows.counts
-        bits = rows.postings["signature"][starts] & rows.masks
+        keys = rows.postings["signature"][starts] & LAST_KEY
+        ranges = keys & ~rows.spans, keys | rows.spans
         extents = 1 + starts * POSTING.itemsize, rows.counts * POSTING.itemsize
-        columns = (column.astype(np.int32) for column in (rows.words, rows.masks, bits, *extents))
+        columns = (column.astype(np.int32) for column in (rows.words, *ranges, *extents))
         sql.execute(_WRITE.format(table=table), [rows.postings.tobytes(), *columns])
 
 
@@ -87,5 +93,5 @@ def take_out(condition: str, parameters: list[object], table: str = TABLE) -> Ro
 
 def _rows(statement: str, parameters: list[object]) -> Rows:
     [(headers, postings)] = sql.execute(_READ.format(rows=statement), parameters)
-    words, masks, lengths = sql.integers(headers, columns=3)
-    return Rows(words, masks, lengths // POSTING.itemsize, np.frombuffer(postings or b"", POSTING))
+    words, spans, lengths = sql.integers(headers, columns=3)
+    return Rows(words, spans, lengths // POSTING.itemsize, np.frombuffer(postings or b"", POSTING))

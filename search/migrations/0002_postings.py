@@ -4,11 +4,11 @@ from django.db import migrations
 POSTINGS = """
 CREATE TABLE search_posting (
     word integer NOT NULL,
-    mask smallint NOT NULL,
-    bits smallint NOT NULL,
+    low smallint NOT NULL,
+    high smallint NOT NULL,
     postings bytea NOT NULL
 ) WITH (autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_scale_factor = 0.1);
-CREATE INDEX search_posting_lookup ON search_posting (word);
+CREATE INDEX search_posting_lookup ON search_posting (word, low, high);
 """
 
 

@@ -33,11 +33,11 @@ _ACCOUNT = ("user", "password", "sslpassword")
 
 _TABLE = """
     CREATE TABLE {name} (
-        word integer NOT NULL, mask smallint NOT NULL, bits smallint NOT NULL,
+        word integer NOT NULL, low smallint NOT NULL, high smallint NOT NULL,
         postings bytea NOT NULL
     ) WITH (autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_scale_factor = 0.1)
 """
-_INDEX = "CREATE INDEX ON {name} (word)"
+_INDEX = "CREATE INDEX ON {name} (word, low, high)"
 _PARTITION = """
     CREATE FOREIGN TABLE {schema}.{name} PARTITION OF {parent}
     FOR VALUES IN ({number}) SERVER {name}

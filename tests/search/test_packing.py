@@ -68,7 +68,7 @@ def test_a_common_word_is_split_and_each_posting_is_still_found(holder):
     keys = [add_with_one_word(holder.user, some) for some in signatures]
     pack(WORDS, WORDS + 1)
     lists = sql(
-        f"SELECT sum(length(postings)) / 20 FROM search_posting WHERE word = {WORDS} GROUP BY bits"
+        f"SELECT sum(length(postings)) / 20 FROM search_posting WHERE word = {WORDS} GROUP BY low"
     )
     assert len(lists) == 16
     assert max(lists)[0] < 1.3 * packing.LONGEST_LIST
@@ -86,7 +86,10 @@ def test_an_owner_finds_their_work_in_a_packed_crowd(holder, platform):
 
 
 def test_a_split_word_takes_in_new_postings_without_being_rewritten_each_time(holder):
-    rng, split_rows = np.random.default_rng(0), "SELECT ctid FROM search_posting WHERE mask > 0"
+    rng, split_rows = (
+        np.random.default_rng(0),
+        "SELECT ctid FROM search_posting WHERE high - low < 32767",
+    )
     signatures, layouts = rng.integers(2**63, size=(60, 10)), set()
     keys = [add_with_one_word(holder.user, rng.integers(2**63, size=1000))]
     for some in signatures:
