@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 import django
@@ -59,15 +60,19 @@ def print_lookups(looks: dict[str, list[Probes]], works: int) -> None:
     from search.lookup import look_up
 
     # As on a server that has run for a while with enough memory: the table and its index are read.
-    sql.execute("SELECT count(mask), (SELECT count(*) FROM search_posting) FROM search_posting", [])
-    for name, queries in looks.items():
+    sql.execute(
+        "SELECT count(length(postings)), (SELECT count(*) FROM search_posting) FROM search_posting",
+        [],
+    )
+    for turn, (name, queries) in product(("new words", "asked again"), looks.items()):
         seconds, hits = [], []
         for probes in queries:
             start = time.perf_counter()
             hits.append(len(look_up(probes.words, probes.signatures, None).works))
             seconds.append(time.perf_counter() - start)
         p50, p95 = np.percentile(seconds, [50, 95]) * 1e3
-        print(f"{works:,} works, {name}: {p50:.1f} ms, p95 {p95:.1f}, {np.median(hits):.0f} hits")
+        times = f"{p50:.1f} ms, p95 {p95:.1f}"
+        print(f"{works:,} works, {name}, {turn}: {times}, {np.median(hits):.0f} hits")
 
 
 def write_as_if_grown(words: Array, postings: Array, rng: np.random.Generator) -> None:
@@ -75,12 +80,12 @@ def write_as_if_grown(words: Array, postings: Array, rng: np.random.Generator) -
     from search import packing, posting_rows
 
     order = np.argsort(words, kind="stable")
-    words, postings = words[order], postings[order]
+    words, postings = words[order], postings.take(order)
     firsts = np.searchsorted(words, words)
     loose = (
         np.arange(len(words)) - firsts < rng.geometric(1 / packing.EVERY, len(words))[firsts] - 1
     )
-    posting_rows.write(packing.packed(words[~loose], postings[~loose]))
+    posting_rows.write(packing.packed(words[~loose], postings.compress(~loose)))
     mixed = rng.permutation(np.flatnonzero(loose))
     posting_rows.write(posting_rows.Rows.loose(words[mixed], postings[mixed]))
 
@@ -97,8 +102,8 @@ def larger_index(works: int, times: int) -> Iterator[None]:
         for statement in import_module("search.migrations.0002_postings").POSTINGS.split(";")[:-1]:
             sql.execute(statement, [])
         for words, values in real:
-            drawn = rng.integers(len(words), size=len(words) * (times - 1))
-            made = values[drawn]
+            drawn = np.arange(len(words)).repeat(rng.poisson(times - 1, len(words)))
+            made = values.take(drawn)
             made["work"] = rng.integers(2**30, 2**30 + works * (times - 1), len(made))
             write_as_if_grown(np.append(words, words[drawn]), np.append(values, made), rng)
         sql.execute("VACUUM ANALYZE search_posting", [])

@@ -4,6 +4,7 @@
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -15,8 +16,7 @@ from benchmarks.client import Result
 from descriptors.arrays import Array
 from descriptors.features import Features
 from descriptors.imaging import decode
-from descriptors.kdtrees import Forest, Selection
-from descriptors.linear_search import SIMILAR_BELOW
+from descriptors.linear_search import SIMILAR_BELOW, linear_search
 from descriptors.picture import Picture, within
 from plugins import registry
 
@@ -85,22 +85,21 @@ class DinoV2(Peer):
 
 
 class HarrisKdTree(Peer):
-    """The published system: SIFT at Harris corners, KD-trees, and then pair similarity."""
+    """The published system, with FLANN: SIFT at Harris corners, KD-trees, then pair similarity."""
+
+    INDEXED, CANDIDATES = 40, 10
 
     def _describe(self, picture: Picture) -> Array:
         return registry.descriptor("harris-sift").describe(picture).vectors
 
-    def _build(self) -> Forest:
-        forest = Forest()
-        forest.extend(enumerate(self._works))
-        return forest
+    def _build(self) -> cv2.FlannBasedMatcher:
+        return _kd_trees([vectors[: self.INDEXED] for vectors in self._works])
 
     def _copies(self, query: Picture) -> Iterator[tuple[int, float]]:
-        def fetch(works: list[int]) -> list[tuple[int, Array]]:
-            return [(work, self._works[work]) for work in works]
-
-        found = self._index.search(self._describe(query), fetch, Selection(), 10)
-        return ((work, -score) for work, score in found if score < SIMILAR_BELOW)
+        if len(asked := self._describe(query)):
+            works = _most_voted(self._index, asked[: self.INDEXED], self.CANDIDATES)
+            found = linear_search(asked, ((work, self._works[work]) for work in works), len(works))
+            yield from ((work, -score) for work, score in found if score < SIMILAR_BELOW)
 
 
 class SiftRansac(Peer):
@@ -115,18 +114,13 @@ class SiftRansac(Peer):
         return Features(vectors if keypoints else np.empty((0, 128), np.float32), points)
 
     def _build(self) -> cv2.FlannBasedMatcher:
-        matcher = cv2.FlannBasedMatcher({"algorithm": 1, "trees": 4}, {"checks": 32})
-        # FLANN fails on a work without vectors.
-        matcher.add([np.vstack([w.vectors, np.zeros(128, np.float32)]) for w in self._works])
-        matcher.train()
-        return matcher
+        return _kd_trees([work.vectors for work in self._works])
 
     def _copies(self, query: Picture) -> Iterator[tuple[int, float]]:
         asked = self._describe(query)
         if len(asked) < self.LEAST_INLIERS:
             return
-        votes = np.bincount([match.imgIdx for match in self._index.match(asked.vectors)])
-        for work in np.argsort(-votes)[: self.CANDIDATES].tolist():
+        for work in _most_voted(self._index, asked.vectors, self.CANDIDATES):
             if (inliers := self._inliers(asked, self._works[work])) >= self.LEAST_INLIERS:
                 yield work, inliers
 
@@ -141,6 +135,19 @@ class SiftRansac(Peer):
         here, there = work.points[list(rows), :2], query.points[list(rows.values()), :2]
         transform, mask = cv2.findHomography(here, there, cv2.RANSAC, 4)
         return 0 if transform is None else int(mask.sum())
+
+
+def _kd_trees(works: list[Array]) -> cv2.FlannBasedMatcher:
+    matcher = cv2.FlannBasedMatcher({"algorithm": 1, "trees": 4}, {"checks": 32})
+    spare = np.zeros(128, np.float32)  # FLANN fails on a work without vectors
+    matcher.add([np.vstack([vectors, spare]) for vectors in works])
+    matcher.train()
+    return matcher
+
+
+def _most_voted(trees: cv2.FlannBasedMatcher, vectors: Array, count: int) -> list[int]:
+    votes = Counter(match.imgIdx for match in trees.match(vectors.astype(np.float32)))
+    return [work for work, _ in votes.most_common(count)]
 
 
 PEERS: dict[str, type[Peer]] = {
