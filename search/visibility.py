@@ -67,7 +67,7 @@ def matches_for(user: User) -> QuerySet[Match]:
     sightings = Sighting.objects.filter(match=OuterRef("pk"))
     seen = Q(Exists(sightings.filter(seen_in__caller=user)))
     if Match.objects.filter(_released(user)).exists():  # an OR cannot start from an index
-        seen |= _released(user) & Exists(sightings.filter(_BY_NO_HOLDER))
+        seen |= Q(_released(user), Exists(sightings.filter(_BY_NO_HOLDER)))
     matches = Match.objects.filter(seen)
     return matches.filter(work__owner=user) if user.role == Role.HOLDER else matches
 
