@@ -89,9 +89,17 @@ def _doubt_of_content(m: Measurements) -> Finding | None:
         return Finding.OTHER_SUBJECT
     if a.overall < min(0.75, a.exact + 0.15) and m.shared_panel:
         return Finding.OTHER_SUBJECT
-    # A small crop has neither an edge nor much detail to vouch for it.
-    slight = a.support < 80 and a.overall < 0.75 and not m.framed
-    return Finding.FAINT if slight or a.support < 8 else None
+    return Finding.FAINT if _is_slight(m) else None
+
+
+def _is_slight(m: Measurements) -> bool:
+    """A crop has no edge to vouch for it, so it needs much detail, and some of it exact.
+
+    A close-up of the same subject can agree roughly throughout, and lie almost as a crop would.
+    """
+    a = m.agreement
+    rough = a.exact < 0.1 and m.distortion > 0.5
+    return a.support < 8 or (a.overall < 0.75 and (a.support < 80 or rough) and not m.framed)
 
 
 def _agrees_though_obscured(a: Agreement) -> bool:
