@@ -73,7 +73,7 @@ def matches_for(user: User) -> QuerySet[Match]:
 
 
 def matches_with_checks_for(user: User) -> QuerySet[Match]:
-    """`matches_for`, with `flagged_at`, their works and `first_check`, in two queries a page."""
+    """`matches_for`, with `flagged_at`, their works and `first_check`, in three queries a page."""
     sightings = sightings_for(user).select_related("seen_in")
     sightings = sightings.defer("seen_in__words", "seen_in__signatures")
     first = Prefetch("sightings", sightings.order_by("pk")[:1], to_attr="first_sightings")

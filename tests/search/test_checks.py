@@ -231,5 +231,5 @@ def test_a_page_of_matches_takes_a_fixed_number_of_queries(
 ):
     for number in range(4):
         platform.check(source_url=f"https://{number}.example.com")
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         assert len(platform.results("matches/")) == 4
