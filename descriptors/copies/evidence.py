@@ -5,8 +5,6 @@ from typing import Any
 
 Points = list[list[float]]
 
-# The strongest first.
-
 
 @dataclass(frozen=True)
 class Evidence:
